@@ -41,10 +41,12 @@ bool process_run(struct arena *arena, struct diag *diag, const char *const *argu
     posix_spawn_file_actions_destroy(&actions);
     if (error == 0 && wait4(child, &status, 0, &usage) < 0)
         error = errno;
+    const off_t output_bytes = lseek(output, 0, SEEK_END);
     *result = (struct process_result){
         .status = WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status),
         .output = take_contents(arena, output),
         .log = take_contents(arena, log),
+        .output_bytes = output_bytes > 0 ? (size_t)output_bytes : 0,
         .peak_bytes = (int64_t)usage.ru_maxrss * 1024,
     };
     if (error == ENOENT)

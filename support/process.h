@@ -9,7 +9,8 @@
 struct process_result {
     int status;               /* the exit status, or 128 plus the signal that ended it */
     const char *output, *log; /* standard output and standard error */
-    int64_t peak_bytes;       /* resident memory */
+    size_t output_bytes;
+    int64_t peak_bytes; /* resident memory */
 };
 
 /* Runs `arguments`, which end with NULL, from PATH and waits for it. False only if it could not be started. */

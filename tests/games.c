@@ -125,18 +125,14 @@ static void check_answer(const struct game *game, const json_t *answer, double o
 static struct process_result run_games(const char *const *paths, int count, const char *const *options,
                                        const char *extra)
 {
-    const char **arguments = NULL;
-    int length = 0;
+    struct command_line line = {.arena = test_arena};
 
-    *ARENA_APPEND(test_arena, arguments, length) = "run";
+    command_line_add(&line, WORDS("run"));
     for (int i = 0; i < count; i++)
-        *ARENA_APPEND(test_arena, arguments, length) = paths[i];
-    while (*options)
-        *ARENA_APPEND(test_arena, arguments, length) = *options++;
-    *ARENA_APPEND(test_arena, arguments, length) = "--json";
-    *ARENA_APPEND(test_arena, arguments, length) = extra;
-    *ARENA_APPEND(test_arena, arguments, length) = NULL;
-    return run_tilec(arguments);
+        command_line_add(&line, WORDS(paths[i]));
+    command_line_add(&line, options);
+    command_line_add(&line, WORDS("--json", extra));
+    return run_tilec(line.words);
 }
 
 /* tilec withholds a wrong answer and reports it as an error, so any error fails the test. */

@@ -93,15 +93,13 @@ void edit_file(const char *path, const char *before, const char *after)
 
 struct process_result run_tilec(const char *const *arguments)
 {
-    const char *program = getenv("TILEC"), **command = NULL;
+    const char *program = getenv("TILEC");
+    struct command_line line = {.arena = &arena};
     struct process_result result;
-    size_t count = 0;
 
-    *ARENA_APPEND(&arena, command, count) = program ? program : "build/tilec";
-    do
-        *ARENA_APPEND(&arena, command, count) = *arguments;
-    while (*arguments++);
-    REQUIRE(process_run(&arena, &diag, command, &result), "cannot start tilec");
+    command_line_add(&line, WORDS(program ? program : "build/tilec"));
+    command_line_add(&line, arguments);
+    REQUIRE(process_run(&arena, &diag, line.words, &result), "cannot start tilec");
     return result;
 }
 

@@ -3,6 +3,7 @@
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
+#include "support/command_line.h"
 #include "support/process.h"
 
 #include <CUnit/CUnit.h>
@@ -53,8 +54,8 @@ const char *read_text(const char *path);
 void edit_file(const char *path, const char *before, const char *after);
 
 /* Runs the tilec under test. TILEC_JSON adds --json, requires success and parses the output. */
-#define TILEC(...)      run_tilec((const char *const[]){__VA_ARGS__, NULL})
-#define TILEC_JSON(...) run_tilec_json((const char *const[]){__VA_ARGS__, "--json", NULL})
+#define TILEC(...)      run_tilec(WORDS(__VA_ARGS__))
+#define TILEC_JSON(...) run_tilec_json(WORDS(__VA_ARGS__, "--json"))
 struct process_result run_tilec(const char *const *arguments);
 json_t *run_tilec_json(const char *const *arguments);
 

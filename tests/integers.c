@@ -9,24 +9,23 @@
  * these are for catching a wrong scale; accuracy is measured on trained models. */
 static const double most_i16_error = 0.02, most_i8_error = 0.3;
 
-const json_t *check_integer_network(struct subject subject, const char *cfg_path, const char *size)
+static struct process_result verify(struct subject subject, const char *cfg_path, const char *size)
 {
-    const char *const *parts[] = {
-        (const char *const[]){"verify", cfg_path, "--random-weights", "--threshold", "1", "--json", NULL},
-        subject.options, (const char *const[]){size ? "--size" : NULL, size, NULL}};
-    const char **arguments = NULL;
+    struct command_line line = {.arena = test_arena};
+
+    command_line_add(&line, WORDS("verify", cfg_path, "--random-weights", "--threshold", "1", "--json"));
+    command_line_add(&line, subject.options);
+    command_line_add(&line, WORDS(size ? "--size" : NULL, size));
+    return run_tilec(line.words);
+}
+
+static const json_t *check_verdict(struct subject subject, const char *cfg_path, struct process_result result)
+{
     double most_error = most_i16_error;
-    int count = 0;
 
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        for (const char *const *word = parts[i]; *word; word++) {
-            *ARENA_APPEND(test_arena, arguments, count) = *word;
-            most_error = strcmp(*word, "i8") == 0 ? most_i8_error : most_error;
-        }
-    }
-    *ARENA_APPEND(test_arena, arguments, count) = NULL;
+    for (const char *const *word = subject.options; *word; word++)
+        most_error = strcmp(*word, "i8") == 0 ? most_i8_error : most_error;
 
-    const struct process_result result = run_tilec(arguments);
     const json_t *report = json_loads(result.output, 0, NULL), *layers = json_object_get(report, "layers");
     REQUIRE(result.status == 0 && json_is_true(json_object_get(report, "verified")) && json_is_array(layers),
             "%s: status %d\n%s\n%.4000s", cfg_path, result.status, result.log, read_text(cfg_path));
@@ -37,6 +36,19 @@ const json_t *check_integer_network(struct subject subject, const char *cfg_path
                 cfg_path, json_int(layer, "layer"), json_real_value(error), read_text(cfg_path));
     }
     return report;
+}
+
+const json_t *check_integer_network(struct subject subject, const char *cfg_path, const char *size)
+{
+    return check_verdict(subject, cfg_path, verify(subject, cfg_path, size));
+}
+
+bool check_integer_random_network_if_it_fits(struct subject subject, int seed)
+{
+    const char *cfg_path = random_network(seed);
+    const struct process_result result = verify(subject, cfg_path, NULL);
+
+    return !is_refused_for_size(result, cfg_path) && check_verdict(subject, cfg_path, result);
 }
 
 static void check_named(struct subject subject, const char *name)

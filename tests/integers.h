@@ -14,6 +14,8 @@ const json_t *check_integer_network(struct subject subject, const char *cfg_path
 
 void check_integer_micro_networks(struct subject subject);
 void check_integer_random_networks(struct subject subject, int first_seed, int count);
+/* As check_random_network_if_it_fits(). */
+bool check_integer_random_network_if_it_fits(struct subject subject, int seed);
 /* Share `part`, from 0, of `parts` of the real cfgs at their own sizes: for SLOW_TEST. */
 void check_integer_corpus(struct subject subject, int part, int parts);
 

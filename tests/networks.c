@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-#define WORDS(...)          ((const char *const[]){__VA_ARGS__, NULL})
 #define DETECTION_TOLERANCE 0.002
 
 struct run {
@@ -30,19 +29,18 @@ static struct run run_network(struct subject subject, const char *const *words)
 {
     static int runs;
     struct run run = {.dump = scratch_path(arena_printf(test_arena, "dump%d", runs++))};
-    const char *const *parts[] = {WORDS("run"), words, subject.options, WORDS("--json", "--dump", run.dump)};
+    struct command_line line = {.arena = test_arena};
     struct text command = {.arena = test_arena};
-    const char **arguments = NULL;
-    size_t count = 0;
 
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        for (const char *const *word = parts[i]; *word; word++) {
-            *ARENA_APPEND(test_arena, arguments, count) = *word;
-            text_printf(&command, "%s%s", count > 1 ? " " : "tilec ", *word);
-        }
-    *ARENA_APPEND(test_arena, arguments, count) = NULL;
+    command_line_add(&line, WORDS("run"));
+    command_line_add(&line, words);
+    command_line_add(&line, subject.options);
+    command_line_add(&line, WORDS("--json", "--dump", run.dump));
+    text_puts(&command, "tilec");
+    for (const char **word = line.words; *word; word++)
+        text_printf(&command, " %s", *word);
     run.command = text_string(&command);
-    run.process = run_tilec(arguments);
+    run.process = run_tilec(line.words);
     return run;
 }
 
@@ -181,15 +179,20 @@ void check_random_networks(struct subject subject, int first_seed, int count)
     }
 }
 
+/* A board's fault has the same status, but blames neither a layer of the cfg nor the network. */
+bool is_refused_for_size(struct process_result result, const char *cfg_path)
+{
+    return result.status == 1 &&
+           (starts_with(result.log, cfg_path) || strstr(result.log, "error: the network needs")) &&
+           strstr(result.log, " bytes") && strstr(result.log, "hint: ");
+}
+
 bool check_random_network_if_it_fits(struct subject subject, int seed)
 {
     const char *cfg_path = random_network(seed);
     const struct run run = run_synthetic(subject, cfg_path, NULL);
-    const char *log = run.process.log;
 
-    /* A board's fault has the same status, but blames neither a layer of the cfg nor the network. */
-    if (run.process.status == 1 && (starts_with(log, cfg_path) || strstr(log, "error: the network needs")) &&
-        strstr(log, " bytes") && strstr(log, "hint: "))
+    if (is_refused_for_size(run.process, cfg_path))
         return false;
     compare_random_network(subject, run, cfg_path);
     return true;

@@ -15,7 +15,7 @@ struct subject {
      * of a detection. With 0 they are 1e-4 and 0.002; Darknet's data states 1e-3 for a few deep networks. */
     double tolerance;
 };
-#define SUBJECT(...) ((struct subject){.options = (const char *const[]){__VA_ARGS__, NULL}})
+#define SUBJECT(...) ((struct subject){.options = WORDS(__VA_ARGS__)})
 
 /* Against Darknet's outputs, at the cfg's own size. */
 void check_against_darknet(struct subject subject, const char *name);
@@ -43,6 +43,7 @@ void check_random_networks(struct subject subject, int first_seed, int count);
 /* One of them, on a chip that may be too small: true if it matched, false if it was refused with a size and a hint.
  * Anything else fails the test. */
 bool check_random_network_if_it_fits(struct subject subject, int seed);
+bool is_refused_for_size(struct process_result result, const char *cfg_path);
 
 /* The floats of a file, such as --dump writes. */
 const float *read_floats(const char *path, size_t *count);

@@ -108,6 +108,7 @@ static void describe_board(struct mlu *mlu)
                                 .stand_ins = "sim/bang/device/",
                                 .flags = flags,
                                 .wide_pointers = true,
+                                .is_brief = mlu->setup.is_brief,
                                 .services = services,
                                 .pragma = read_pragma,
                                 .assembly = read_assembly,

@@ -41,6 +41,7 @@ struct mlu_setup {
     const char *folder;   /* its *.mlu, *.c and runtime's *.c are built */
     const char *schedule; /* how the names of generated files (sim/engine/engine.h) start, or NULL */
     int cards;            /* 0 means 1 */
+    bool is_brief;        /* as in sim/engine/engine.h */
     struct mlu_observer observer;
     struct timing_request timing; /* with TIMING_ONLY, convolutions give zeros */
 };

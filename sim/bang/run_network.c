@@ -296,7 +296,10 @@ bool bang_run_network(struct arena *arena, struct diag *diag, const struct run_r
                       struct run_result *result)
 {
     struct frame frame = {{arena, diag, .prefix = request->manifest->prefix}, .request = request, .result = result};
-    const struct mlu_setup setup = {&request->manifest->chip, request->folder, project_name(&frame.project, "kernels"),
+    const struct mlu_setup setup = {&request->manifest->chip,
+                                    request->folder,
+                                    project_name(&frame.project, "kernels"),
+                                    .is_brief = true,
                                     .observer = {&frame, start_group, count_traffic, finish_group},
                                     .timing = request->timing};
 

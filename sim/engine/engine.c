@@ -134,17 +134,20 @@ static void add_functions(struct engine *engine)
     }
 }
 
-static bool build(struct engine *engine, const char *folder, const char *scratch, const struct engine_source *sources,
-                  int source_count)
+static bool build(struct engine *engine, const char *folder, const struct engine_source *sources, int source_count)
 {
     struct origins origins = {0};
 
     if (source_count == 0)
         return DIAG_FAIL(engine->diag, NOWHERE, "%s holds no sources", folder);
-    for (int i = 0; i < source_count; i++) {
-        LLVMModuleRef module = compile_source(engine, folder, scratch, &sources[i], i);
+    LLVMModuleRef *modules = translate_sources(engine, folder, sources, source_count);
 
-        if (!module)
+    if (!modules)
+        return false;
+    for (int i = 0; i < source_count; i++) {
+        LLVMModuleRef module = modules[i];
+
+        if (!optimise_source(engine, module, &sources[i], i))
             return false;
         note_origins(engine->arena, &origins, module, i);
         if (i == 0)
@@ -171,7 +174,7 @@ struct engine *engine_build(struct arena *arena, struct diag *diag, const struct
     engine->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(engine->context, report_diagnostic, engine);
     engine->scratch = unpack_stand_ins(engine);
-    if (engine->scratch && memories_create(engine) && build(engine, folder, engine->scratch, sources, source_count))
+    if (engine->scratch && memories_create(engine) && build(engine, folder, sources, source_count))
         return engine;
     engine_free(engine);
     return NULL;

@@ -48,13 +48,17 @@ void remove_attributes(struct arena *arena, LLVMValueRef value);
 /* Equal for a function and a call if they agree on what is passed and returned. */
 uint64_t signature_of(LLVMValueRef value);
 
-/* ---- compile.c ---- */
+/* ---- translate.c ---- */
 
-/* Writes the stand-in headers into a new folder, which compile_source() needs and the caller removes. */
+/* Writes the stand-in headers into a new folder, which is to be the engine's `scratch`. */
 const char *unpack_stand_ins(struct engine *engine);
-/* An optimised module, or NULL. */
-LLVMModuleRef compile_source(struct engine *engine, const char *folder, const char *scratch,
-                             const struct engine_source *source, int index);
+/* A module for each source, in the engine's context, or NULL. */
+LLVMModuleRef *translate_sources(struct engine *engine, const char *folder, const struct engine_source *sources,
+                                 int count);
+
+/* ---- optimise.c ---- */
+
+bool optimise_source(struct engine *engine, LLVMModuleRef module, const struct engine_source *source, int index);
 /* `machine` may be NULL. */
 bool run_passes(struct engine *engine, LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine);
 /* Reports and consumes `error`, if there is one. */

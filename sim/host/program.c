@@ -2,6 +2,7 @@
 
 #include "codegen/llvm/isa.h"
 #include "codegen/project.h"
+#include "support/command_line.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -11,30 +12,13 @@
 
 enum { FIRST_SIGNAL_STATUS = 129 };
 
-struct command_line {
-    struct arena *arena;
-    const char **words;
-    size_t count;
-};
-
-static void add_word(struct command_line *line, const char *word)
-{
-    *ARENA_APPEND(line->arena, line->words, line->count) = word;
-}
-
-static void add_words(struct command_line *line, const char *const *words)
-{
-    while (*words)
-        add_word(line, *words++);
-}
-
 static void add_files(struct command_line *line, const char *folder, const char *pattern)
 {
     size_t count;
     const char **paths = folder_list(line->arena, folder, pattern, &count);
 
     for (size_t i = 0; i < count; i++)
-        add_word(line, paths[i]);
+        command_line_add(line, WORDS(paths[i]));
 }
 
 static bool open_stream(struct arena *arena, struct diag *diag, struct host_program *program, const char *name,
@@ -81,16 +65,16 @@ static bool build(struct arena *arena, struct diag *diag, const struct host_prog
     const char *runtime = path_join(arena, folder, "runtime");
     struct command_line line = {.arena = arena};
 
-    add_word(&line, program->emulated ? arena_printf(arena, "%s-gcc", chip_word(program->chip, "triple")) : "cc");
-    add_words(&line, (const char *const[]){"-std=c11", "-D_GNU_SOURCE", "-ffp-contract=off", "-O2", "-pipe", "-pthread",
-                                           "-iquote", folder, "-iquote", runtime, "-o", executable,
-                                           path_join(arena, program->work_folder, "driver.c"), NULL});
-    add_words(&line, isa_of(program->chip)->c_flags);
+    command_line_add(
+        &line, WORDS(program->emulated ? arena_printf(arena, "%s-gcc", chip_word(program->chip, "triple")) : "cc"));
+    command_line_add(&line, WORDS("-std=c11", "-D_GNU_SOURCE", "-ffp-contract=off", "-O2", "-pipe", "-pthread",
+                                  "-iquote", folder, "-iquote", runtime, "-o", executable,
+                                  path_join(arena, program->work_folder, "driver.c")));
+    command_line_add(&line, isa_of(program->chip)->c_flags);
     if (program->emulated)
-        add_word(&line, "-static");
+        command_line_add(&line, WORDS("-static"));
     add_files(&line, runtime, "*.c");
     add_files(&line, folder, "kernels*.o");
-    add_word(&line, NULL);
     return write_driver(arena, diag, program) && process_check(arena, diag, line.words);
 }
 
