@@ -87,7 +87,10 @@ static void print_groups(struct text *out, const struct compilation *compilation
                     name);
     }
     if (table->bytes > 0)
-        text_printf(out, "\nstatic const uint32_t rt_command_table[] = {%s};\n", table->words.data);
+        text_printf(
+            out,
+            "\n/* Not const: XDMA's driver takes only writable pages. */\nstatic uint32_t rt_command_table[] = {%s};\n",
+            table->words.data);
     text_printf(out, "\nstatic const struct rt_group rt_groups[] = {\n%s};\n", groups.data);
 }
 

@@ -10,6 +10,15 @@
 
 #define CUT_WORDS " variable type cyclic block complete factor dim "
 
+/* The reserved words of Verilog and VHDL that C allows as names. */
+#define HDL_WORDS                                                                                                      \
+    " abs access after alias all always architecture array assign attribute automatic begin block body buf buffer bus" \
+    " cell component config configuration constant design disable edge end entity event exit file force fork function" \
+    " generate generic group in include initial inout input instance integer is join label large library loop map"     \
+    " medium mod module next null of on open others out output package parameter port primitive procedure process"     \
+    " pure range real record reg reject release rem repeat report select shared signal small table task time to"       \
+    " transport type units until use variable wait when wire with "
+
 /* Where the board has no use for a pragma's options, it does not check them. */
 static const struct {
     const char *name, *words;
@@ -75,10 +84,23 @@ static bool check_options(struct kernel *kernel, const struct hls_pragma *pragma
            DIAG_FAIL(kernel->diag, where, "the pragma `%s` needs variable=NAME", pragma->name);
 }
 
+static bool check_port_name(struct kernel *kernel, const struct hls_pragma *pragma, struct location where)
+{
+    const char *bundle = hls_pragma_value(pragma, "bundle"), *name = bundle ? bundle : hls_pragma_value(pragma, "port");
+
+    return !name || !strcasestr(HDL_WORDS, arena_printf(kernel->arena, " %s ", name)) ||
+           DIAG_FAIL(kernel->diag, where,
+                     "`%s` is a word of Verilog or VHDL, so the tools would call the port %s_r, and a block design "
+                     "would not find it",
+                     name, name);
+}
+
 bool directive_check(struct kernel *kernel, const struct hls_pragma *pragma, struct location where)
 {
     const char *names[COUNT_OF(directives)];
 
+    if (pragma_is(pragma, "interface") && !check_port_name(kernel, pragma, where))
+        return false;
     for (size_t i = 0; i < COUNT_OF(directives); i++) {
         if (pragma_is(pragma, directives[i].name))
             return !directives[i].words || check_options(kernel, pragma, directives[i].words, where);

@@ -19,6 +19,16 @@ const char *linux_string(struct core *core, device_pointer pointer)
     return start;
 }
 
+uint8_t *linux_pin(struct core *core, device_pointer pointer, uint32_t bytes, enum access_kind kind)
+{
+    uint8_t *data = core_access(core, pointer, bytes, kind);
+
+    if (memory_find(data, bytes, BYTE_CONSTANT, 0) < bytes)
+        core_fault(core, "gives XDMA %s, which is constant; the driver takes only writable pages",
+                   core_describe(core, address_of(pointer)));
+    return data;
+}
+
 static void store(struct core *core, device_pointer pointer, const void *value, size_t bytes)
 {
     memcpy(core_access(core, pointer, bytes, ACCESS_WRITE), value, bytes);

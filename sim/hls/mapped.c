@@ -189,7 +189,8 @@ static SERVICE(write_at)
     (void)count;
     if ((file != TO_CARD && file != REGISTERS) || bytes == 0 || (file == REGISTERS && bytes != sizeof value))
         return linux_fail(core, file == TO_CARD || file == REGISTERS ? EINVAL : EBADF);
-    const uint8_t *data = core_access(core, arguments[1].pointer, bytes, ACCESS_READ);
+    const uint8_t *data = file == TO_CARD ? linux_pin(core, arguments[1].pointer, bytes, ACCESS_READ)
+                                          : core_access(core, arguments[1].pointer, bytes, ACCESS_READ);
 
     memcpy(file == REGISTERS ? (uint8_t *)&value : start_transfer(core, arguments), data, bytes);
     if (file == REGISTERS)

@@ -172,6 +172,8 @@ extern const struct service ddr_services[];
 /* Starts main(), and yields its core; NULL if there is no room. */
 struct core *linux_start(struct fpga *fpga);
 const char *linux_string(struct core *core, device_pointer pointer);
+/* A buffer for XDMA. Its driver pins the pages for writing in either direction, so it cannot send a constant. */
+uint8_t *linux_pin(struct core *core, device_pointer pointer, uint32_t bytes, enum access_kind kind);
 /* Sets errno, and yields -1. */
 union value linux_fail(struct core *core, int error);
 extern const struct service linux_services[];

@@ -102,7 +102,7 @@ static union value transfer(struct core *core, enum direction direction, const u
     if (address_of(arguments[1].pointer) % multiple != 0 || (direction == FROM_CARD && bytes % multiple != 0))
         core_fault(core, "gives %s a buffer that is not in whole units of %u bytes, so XDMA would cut beats short",
                    device_files[direction], multiple);
-    channel->buffer = core_access(core, arguments[1].pointer, bytes, direction == TO_CARD ? ACCESS_READ : ACCESS_WRITE);
+    channel->buffer = linux_pin(core, arguments[1].pointer, bytes, direction == TO_CARD ? ACCESS_READ : ACCESS_WRITE);
     channel->caller = core;
     channel->bytes = bytes;
     channel->done = 0;

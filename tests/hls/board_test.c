@@ -51,6 +51,7 @@ TEST(fpga_refuses_what_does_not_synthesise)
         {IN_SOLVER("int (*volatile first)(unsigned) = nash_first_racer; first(1);"), "through a function pointer"},
         {IN_SOLVER("if (game.rows == 0) *(short *)game.tag = 0;"), "a pointer made from an integer"},
         {KERNEL, "HLS dataflow", "HLS data_flow", "did you mean `dataflow`?"},
+        {TOP, "axis port=h2c", "axis port=h2c bundle=input", "would call the port input_r"},
         {"src/pivot.h", "II=1", "IO=1", "has no option `IO`"},
         {"src/pivot.h", "lane < NASH_COLUMN_LANES", "lane <= move->slots", "its bound is not a constant"},
     };

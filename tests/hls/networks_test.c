@@ -132,6 +132,7 @@ SLOW_TEST(fpga_board_catches_misuse_of_ddr_and_registers)
         {"engine/memory.h", "port.read_request(first, count)", "port.read_request(first + (1 << 25), count)",
          "of a DDR of"},
         {"runtime/card.c", "await_control(card, EYE_CONTROL_DONE)", "EYE_OK", "before it has seen the kernel finish"},
+        {"runtime/model.c", "static uint32_t eye_command", "static const uint32_t eye_command", "only writable pages"},
         {"runtime/model.c", ".blob_layout = ", ".blob_layout = ~", "packed for another project"},
         {"engine/finish.h", "pixel % 4 != 0", "pixel % 4 == 1", "the self-test failed"},
     };

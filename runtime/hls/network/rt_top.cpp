@@ -58,7 +58,7 @@ static void rt_run_step(rt_port table, rt_port inputs, rt_port blob, rt_port out
 void rt_top(rt_port table, rt_port inputs, rt_port blob, rt_port outputs, uint32_t first, uint32_t count)
 {
 /* clang-format off */
-#pragma HLS interface m_axi port=table bundle=table offset=off depth=RT_DDR_BEATS num_read_outstanding=2 num_write_outstanding=1
+#pragma HLS interface m_axi port=table bundle=steps offset=off depth=RT_DDR_BEATS num_read_outstanding=2 num_write_outstanding=1
 #pragma HLS interface m_axi port=inputs bundle=inputs offset=off depth=RT_DDR_BEATS num_read_outstanding=32 num_write_outstanding=1
 #pragma HLS interface m_axi port=blob bundle=blob offset=off depth=RT_DDR_BEATS num_read_outstanding=32 num_write_outstanding=1
 #pragma HLS interface m_axi port=outputs bundle=outputs offset=off depth=RT_DDR_BEATS num_read_outstanding=1 num_write_outstanding=32

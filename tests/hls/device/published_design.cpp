@@ -73,17 +73,17 @@ static void pivot(int side, unsigned row, const float column[N])
 }
 
 /* Takes 1024 beats, and answers with the count of pivots. */
-void top(port &in, port &out)
+void top(port &h2c, port &c2h)
 {
-#pragma HLS interface axis port = in
-#pragma HLS interface axis port = out
+#pragma HLS interface axis port = h2c
+#pragma HLS interface axis port = c2h
 #pragma HLS array_partition variable = halves complete dim = 1
 #pragma HLS array_partition variable = pivot_row complete dim = 1
     int entering = 0, side = 1, pivots = 0;
     float column[N];
 
-    initialisation(in, 0);
-    initialisation(in, 1);
+    initialisation(h2c, 0);
+    initialisation(h2c, 1);
     do {
         const int row = ratio_test(side, entering, column), leaving = basis[side][row];
 
@@ -93,5 +93,5 @@ void top(port &in, port &out)
         entering = leaving;
         side = !side;
     } while (++pivots < MOST_PIVOTS && entering != 0);
-    send(out, (float)pivots, true);
+    send(c2h, (float)pivots, true);
 }
