@@ -28,7 +28,8 @@ struct game_backend {
     /* `pins` is NULL, or part of an earlier `choices`. A family that is too large is refused with what would fit. */
     bool (*plan)(struct arena *arena, struct diag *diag, const struct game_solver *solver, const json_t *pins,
                  struct game_plan *plan);
-    /* Adds every file but plan.json and the copies of the user's files, which are in inputs/. */
+    /* Adds every file but the shared solver, the self-test's game, plan.json and the copies of the user's files, which
+     * are in inputs/. */
     bool (*emit)(struct project *project, struct diag *diag, const struct game_compilation *compilation);
     /* The choices that `tilec explore` sweeps by default, such as "lanes=8,16,32". It ends with NULL, or is NULL. */
     const char *const *explored;

@@ -1,5 +1,6 @@
 #include "compiler/game_project.h"
 
+#include "codegen/c/solver_files.h"
 #include "codegen/c/test_game.h"
 #include "compiler/delivery.h"
 #include "compiler/session.h"
@@ -130,12 +131,12 @@ bool game_project_write(const struct session *session, const struct game_project
 
     if (!project->target->backend->emit(&files, session->diag, &compilation))
         return false;
-    const char *plan = json_as_text(arena, game_project_describe(arena, project)),
-               *sources = project->target->backend->source_folder;
+    const char *plan = json_as_text(arena, game_project_describe(arena, project));
+    const char *sources = project->target->backend->source_folder ? project->target->backend->source_folder : "runtime";
     const struct game test_game = game_project_test_game(arena, project);
 
-    add_test_game(&files, sources ? sources : "runtime", &project->solver, &test_game);
-
+    add_solver_files(&files, sources);
+    add_test_game(&files, sources, &project->solver, &test_game);
     project_add(&files, (struct project_file){.name = "plan.json", .data = plan, .size = strlen(plan)});
     for (int i = 0; i < set->source_count; i++)
         project_add(&files, (struct project_file){.name = copy_name(arena, set, i),

@@ -114,12 +114,13 @@ static bool plan_solver(struct arena *arena, struct diag *diag, const struct gam
 static bool emit_solver(struct project *project, struct diag *diag, const struct game_compilation *compilation)
 {
     static const char *const files[] = {
-        "runtime/bang/mlu_games.h", "runtime/bang/mlu_games.c", "runtime/bang/mlu_family.h",
-        "runtime/bang/game_job.h",  "runtime/bang/game_task.h", "runtime/bang/game_vectors.h",
-        "runtime/game/attempt.h",   "runtime/game/basis.h",     "runtime/game/game.h",
-        "runtime/game/load.h",      "runtime/game/policy.h",    "runtime/game/primitives.h",
-        "runtime/game/real.h",      "runtime/game/solver.h",    "runtime/game/wide.h",
-        "runtime/game_check.c",     "runtime/game_fallback.c",  NULL,
+        "runtime/bang/mlu_games.h",
+        "runtime/bang/mlu_games.c",
+        "runtime/bang/mlu_family.h",
+        "runtime/bang/game_job.h",
+        "runtime/bang/game_task.h",
+        "runtime/bang/game_vectors.h",
+        NULL,
     };
     const struct formula_style style = {"rt_formula", "static inline", "static const", GAME_F64};
     const struct game_solver *solver = compilation->solver;

@@ -73,12 +73,8 @@ static double tolerance_of_player(const struct game *game, enum player player)
 void add_test_game(struct project *project, const char *folder, const struct game_solver *solver,
                    const struct game *game)
 {
-    static const char *const files[] = {"runtime/blob.h", "runtime/self_test.h", "runtime/self_test.c",
-                                        "runtime/game_test.h", "runtime/game/game_test.c"};
     struct text out = {.arena = project->arena};
 
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        project_add_template(project, path_join(project->arena, folder, path_name(files[i])), files[i], NULL);
     text_puts(&out, "/* The game of the self-test. */\n#include \"game_test.h\"\n\n");
     print_array(&out, "parameters", game->parameters.values, solver->family->parameter_count);
     print_array(&out, "payoffs", game->payoffs[ROW_PLAYER].values, PLAYER_COUNT * game->rows * game->cols);

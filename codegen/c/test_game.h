@@ -12,7 +12,7 @@ struct game test_game_of(struct arena *arena, const struct game_solver *solver, 
 /* What ties a record to a project. */
 uint32_t test_game_layout(const struct game_solver *solver);
 
-/* Adds the game and its check to a folder of the project. */
+/* Adds the game to a folder of the project. */
 void add_test_game(struct project *project, const char *folder, const struct game_solver *solver,
                    const struct game *game);
 

@@ -13,25 +13,10 @@
 /* What batch.bin holds at most, unless its first game is larger. */
 enum { SAMPLE_NUMBERS = 1 << 17 };
 
-static const char *const solver_files[] = {"runtime/game/attempt.h",
-                                           "runtime/game/basis.h",
-                                           "runtime/game/game.h",
-                                           "runtime/game/load.h",
-                                           "runtime/game/policy.h",
-                                           "runtime/game/primitives.h",
-                                           "runtime/game/real.h",
-                                           "runtime/game/solver.h",
-                                           "runtime/game/wide.h",
-                                           "runtime/game_check.c",
-                                           "runtime/game_fallback.c",
-                                           "runtime/c66x/games/inbox.c",
-                                           "runtime/c66x/games/inbox.h",
-                                           "runtime/c66x/games/queue.c",
-                                           "runtime/c66x/games/queue.h",
-                                           "runtime/c66x/games/solve.c",
-                                           "runtime/c66x/games/stages.h",
-                                           "runtime/c66x/games/vectors.h",
-                                           NULL};
+static const char *const solver_files[] = {"runtime/c66x/games/inbox.c",   "runtime/c66x/games/inbox.h",
+                                           "runtime/c66x/games/queue.c",   "runtime/c66x/games/queue.h",
+                                           "runtime/c66x/games/solve.c",   "runtime/c66x/games/stages.h",
+                                           "runtime/c66x/games/vectors.h", NULL};
 
 static size_t record_length(const struct game_family *family, const struct game *game)
 {

@@ -17,12 +17,10 @@
 enum { MOST_BENCH_GAMES = 8, NUMBERS_PER_LINE = 4 };
 
 static const char *const sources[] = {
-    "hls/rt_top.cpp",   "hls/rt_top.h",        "hls/rt_kernel.c",   "hls/initialisation.h", "hls/storage.h",
-    "hls/ratio_test.h", "hls/normalisation.h", "hls/pivot.h",       "hls/check.h",          "hls/combination.h",
-    "hls/lanes.h",      "hls/wire.h",          "hls/packet.h",      "hls/rt_bench.cpp",     "hls/rt_host.c",
-    "hls/rt_host.h",    "hls/rt_main.c",       "game/attempt.h",    "game/basis.h",         "game/game.h",
-    "game/load.h",      "game/policy.h",       "game/primitives.h", "game/real.h",          "game/solver.h",
-    "game/wide.h",      "game_check.c",        "game_fallback.c",
+    "hls/rt_top.cpp",   "hls/rt_top.h",        "hls/rt_kernel.c", "hls/initialisation.h", "hls/storage.h",
+    "hls/ratio_test.h", "hls/normalisation.h", "hls/pivot.h",     "hls/check.h",          "hls/combination.h",
+    "hls/lanes.h",      "hls/wire.h",          "hls/packet.h",    "hls/rt_bench.cpp",     "hls/rt_host.c",
+    "hls/rt_host.h",    "hls/rt_main.c",
 };
 
 /* The kernel's compile-time figures. They go into its pragmas, and those with a comment into rt_config.h too. */

@@ -108,14 +108,8 @@ static void add_example_game(struct project *project, const struct game_compilat
 
 static bool emit(struct project *project, struct diag *diag, const struct game_compilation *compilation)
 {
-    static const char *const files[] = {"runtime/host/games/batch.c",  "runtime/host/games/test_solver.c",
-                                        "runtime/host/games/family.h", "runtime/host/games/vectors.h",
-                                        "runtime/game/attempt.h",      "runtime/game/basis.h",
-                                        "runtime/game/game.h",         "runtime/game/load.h",
-                                        "runtime/game/policy.h",       "runtime/game/primitives.h",
-                                        "runtime/game/real.h",         "runtime/game/solver.h",
-                                        "runtime/game/wide.h",         "runtime/game_check.c",
-                                        "runtime/game_fallback.c",     NULL};
+    static const char *const files[] = {"runtime/host/games/batch.c", "runtime/host/games/test_solver.c",
+                                        "runtime/host/games/family.h", "runtime/host/games/vectors.h", NULL};
     const struct game_solver *solver = compilation->solver;
 
     if (compilation->keep_intermediate)
