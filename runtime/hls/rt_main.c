@@ -5,10 +5,13 @@
 #include "rt_host.h"
 #include "runtime/game_test.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define GAMES_AT_ONCE (4 * RT_BATCH_GAMES)
 #define LARGEST       1e300
@@ -68,6 +71,20 @@ static void print_answer(const struct rt_problem *problem, const struct rt_answe
     printf("\n");
 }
 
+/* Whether no more than white space has arrived. The writer may then be waiting for its answers. */
+static int input_has_paused(void)
+{
+    const int flags = fcntl(STDIN_FILENO, F_GETFL, 0);
+
+    fcntl(STDIN_FILENO, F_SETFL, flags | O_NONBLOCK);
+    const int has_paused = scanf(" ") <= 0 && ferror(stdin);
+
+    fcntl(STDIN_FILENO, F_SETFL, flags);
+    if (has_paused)
+        clearerr(stdin);
+    return has_paused;
+}
+
 /* Returns the exit status. The games before a bad one are still answered. */
 static int serve(struct rt_card *card, const char *device)
 {
@@ -76,9 +93,10 @@ static int serve(struct rt_card *card, const char *device)
     for (unsigned long done = 0; reading == GOT_GAME;) {
         int count = 0;
 
-        while (count < GAMES_AT_ONCE &&
-               (reading = read_game(done + count + 1, &problems[count], numbers[count])) == GOT_GAME)
-            count++;
+        do {
+            reading = read_game(done + count + 1, &problems[count], numbers[count]);
+            count += reading == GOT_GAME;
+        } while (reading == GOT_GAME && count < GAMES_AT_ONCE && !input_has_paused());
         const int error = rt_card_solve(card, problems, (size_t)count, answers);
 
         if (error) {
@@ -87,9 +105,13 @@ static int serve(struct rt_card *card, const char *device)
         }
         for (int n = 0; n < count; n++)
             print_answer(&problems[n], &answers[n]);
+        if (fflush(stdout) != 0) {
+            fprintf(stderr, "cannot write the answers: %s\n", strerror(errno));
+            return EXIT_FAILURE;
+        }
         done += count;
     }
-    return reading == GOT_END && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return reading == GOT_END ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int self_test(struct rt_card *card)

@@ -146,6 +146,36 @@ TEST(fpga_test_bench_passes_and_can_fail)
     CHECK_CONTAINS(make(project, "bench").output, "FAIL: that answer is no equilibrium");
 }
 
+/* With the host's own C library, over pipes that stay open, and with a card that only counts the games it is given. */
+TEST(fpga_host_program_answers_when_its_input_pauses)
+{
+    static const char card[] =
+        "#include \"nash_host.h\"\n"
+        "int nash_card_open(struct nash_card **card, const char *device) { *card = 0; return !device; }\n"
+        "void nash_card_close(struct nash_card *card) { (void)card; }\n"
+        "int nash_card_solve(struct nash_card *card, const struct nash_problem *problems, size_t count,\n"
+        "                    struct nash_answer *answers)\n"
+        "{\n"
+        "    for (size_t n = 0; n < count; n++)\n"
+        "        answers[n] = (struct nash_answer){.pivots = (int32_t)count, .x = {*problems[n].payoffs[0]}};\n"
+        "    return card != 0;\n"
+        "}\n";
+    static const char client[] = "coproc \"$0\"; exec <&${COPROC[0]} 5>&${COPROC[1]}\n"
+                                 "answer() { read -r -t 30 line && echo \"$line\"; }\n"
+                                 "echo '1 1 5 0' >&5; answer\n"
+                                 "echo '1 1 6 0  1 1 7 0 ' >&5; answer; answer\n";
+    const char *project = scratch_path("project");
+    struct process_result result;
+
+    TILEC_JSON("compile", family_of_size(2, 2), "-t", "kcu116", "-o", project);
+    scratch_file("project/src/nash_host.c", card);
+    result = make(project, "nash_solve");
+    REQUIRE(result.status == 0, "%s", result.log);
+    REQUIRE(process_run(test_arena, test_diag, WORDS("bash", "-c", client, within(project, "nash_solve")), &result),
+            "cannot run bash");
+    CHECK_CONTAINS(result.output, "card 1 5 0\ncard 2 6 0\ncard 2 7 0\n");
+}
+
 SLOW_TEST(fpga_projects_build_with_the_hosts_compiler)
 {
     const char *const inputs[] = {"examples/lane-merge.gspec", "examples/route-choice.gspec", family_of_size(300, 1)};

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define STDIN_FILENO 0
+
 typedef long ssize_t, off_t;
 
 __C_FUNCTION ssize_t read(int file, void *buffer, size_t bytes);
