@@ -16,7 +16,8 @@ enum rt_status {
     RT_OTHER_WEIGHTS = -5, /* it was packed for another network, plan or chip */
     RT_DAMAGED_WEIGHTS = -6,
     RT_OUT_OF_RANGE = -7, /* a value does not fit in f16 */
-    RT_TEST_FAILED = -8
+    RT_TEST_FAILED = -8,
+    RT_TIMEOUT = -9 /* a card did not finish; the context is then good only for rt_destroy */
 };
 
 enum { RT_MOST_CARDS = 16 };
@@ -25,13 +26,15 @@ enum { RT_MOST_CARDS = 16 };
 struct rt_settings {
     const int *cards; /* the CNRT ordinals of the cards that share each batch */
     int card_count;
-    int batch; /* the most that one rt_submit takes */
+    int batch;      /* the most that one rt_submit takes */
+    int timeout_ms; /* for a batch to finish, once it is waited for; 0 is a minute, and a second for each of `batch` */
 };
 
 /* For one thread at a time. Calls change that thread's current CNRT device. */
 struct rt_context;
 
-/* Waits for a batch that is still running, and releases everything even if a step fails. Null is allowed. */
+/* Waits for a batch that is still running, and releases everything even if a step fails. Null is allowed.
+ * After RT_TIMEOUT, the buffers that a card may still be using are left until the process ends. */
 int rt_destroy(struct rt_context *context);
 
 /* Words for any status, and for one that is not CNRT's. */
@@ -58,6 +61,8 @@ static inline const char *rt_own_status_text(int status)
         return "a value does not fit in f16";
     case RT_TEST_FAILED:
         return "the self-test gave wrong results";
+    case RT_TIMEOUT:
+        return "a card did not finish in time";
     default:
         return "an unknown error";
     }

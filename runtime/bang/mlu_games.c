@@ -139,8 +139,8 @@ int rt_submit(struct rt_context *context, struct rt_game *games, int count)
 
     if (!context || !games || count < 1 || count > context->lanes.batch)
         return RT_BAD_ARGUMENT;
-    if (context->games)
-        return RT_BUSY;
+    if (context->games || context->lanes.has_timed_out)
+        return context->games ? RT_BUSY : RT_TIMEOUT;
     for (int i = 0; i < count; i++)
         if (!is_valid(&games[i]))
             return RT_BAD_ARGUMENT;

@@ -1,6 +1,12 @@
+#define _POSIX_C_SOURCE 199309L
+
 #include "runtime/bang/mlu_lanes.h"
 
-enum { LARGEST_BATCH = 1 << 20 };
+#include <time.h>
+
+enum { LARGEST_BATCH = 1 << 20, BATCH_MS = 60000, ITEM_MS = 1000 };
+/* cnrtErrorBusy, which CNRT 6.0 both deprecates and documents as the answer of a queue that is still running. */
+enum { OLD_NOT_READY = 632014 };
 
 const char *rt_status_text(int status)
 {
@@ -12,12 +18,13 @@ int rt_lanes_plan(struct rt_lanes *lanes, const struct rt_settings *settings)
     const struct rt_settings given = settings ? *settings : (struct rt_settings){0};
 
     if (given.card_count < 0 || given.card_count > RT_MOST_CARDS || (given.card_count > 0 && !given.cards) ||
-        given.batch < 0 || given.batch > LARGEST_BATCH)
+        given.batch < 0 || given.batch > LARGEST_BATCH || given.timeout_ms < 0)
         return RT_BAD_ARGUMENT;
     lanes->card_count = given.card_count > 0 ? given.card_count : 1;
     lanes->batch = given.batch > 0 ? given.batch : 1;
     lanes->count = lanes->batch < 2 * lanes->card_count ? lanes->batch : 2 * lanes->card_count;
     lanes->share = (lanes->batch + lanes->count - 1) / lanes->count;
+    lanes->timeout_ms = given.timeout_ms > 0 ? given.timeout_ms : BATCH_MS + (int64_t)lanes->batch * ITEM_MS;
     for (int i = 0; i < lanes->count; i++)
         lanes->lanes[i].card = given.card_count > 0 ? given.cards[i % given.card_count] : 0;
     return RT_OK;
@@ -72,15 +79,40 @@ int rt_lanes_open(struct rt_lanes *lanes, struct rt_lane_sizes sizes, const void
     return status;
 }
 
-int rt_lanes_sync(const struct rt_lanes *lanes)
+static int64_t milliseconds(void)
 {
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* cnrtQueueSync takes no time limit, so it is called only to fetch the errors of work that is over. */
+static int await_queue(cnrtQueue_t queue, int64_t deadline)
+{
+    for (;;) {
+        const int is_late = milliseconds() > deadline, status = (int)cnrtQueueQuery(queue);
+
+        if (status != cnrtErrorNotReady && status != OLD_NOT_READY)
+            return rt_first_error(status, (int)cnrtQueueSync(queue));
+        if (is_late)
+            return RT_TIMEOUT;
+    }
+}
+
+int rt_lanes_sync(struct rt_lanes *lanes)
+{
+    const int64_t deadline = milliseconds() + lanes->timeout_ms;
     int status = RT_OK;
 
-    for (const struct rt_lane *lane = lanes->lanes; lane < lanes->lanes + lanes->count && lane->queue; lane++) {
-        status = rt_first_error(status, (int)cnrtSetDevice(lane->card));
-        status = rt_first_error(status, (int)cnrtQueueSync(lane->queue));
+    for (int i = 0; i < lanes->count && lanes->lanes[i].queue && !lanes->has_timed_out; i++) {
+        status = rt_first_error(status, (int)cnrtSetDevice(lanes->lanes[i].card));
+        const int ending = await_queue(lanes->lanes[i].queue, deadline);
+
+        lanes->has_timed_out = ending == RT_TIMEOUT;
+        status = rt_first_error(status, ending);
     }
-    return status;
+    return lanes->has_timed_out ? RT_TIMEOUT : status;
 }
 
 static int release(int status, cnrtRet_t (*releaser)(void *), char *buffer)
@@ -88,11 +120,11 @@ static int release(int status, cnrtRet_t (*releaser)(void *), char *buffer)
     return buffer ? rt_first_error(status, (int)releaser(buffer)) : status;
 }
 
-int rt_lanes_close(const struct rt_lanes *lanes)
+int rt_lanes_close(struct rt_lanes *lanes)
 {
     int status = rt_lanes_sync(lanes);
 
-    for (int i = 0; i < lanes->count && lanes->lanes[i].queue; i++) {
+    for (int i = 0; i < lanes->count && lanes->lanes[i].queue && !lanes->has_timed_out; i++) {
         const struct rt_lane *lane = &lanes->lanes[i];
 
         status = rt_first_error(status, (int)cnrtSetDevice(lane->card));

@@ -7,6 +7,7 @@
 
 #include <cnrt.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct rt_lane {
     int card;
@@ -20,6 +21,8 @@ struct rt_lane {
 struct rt_lanes {
     int count, card_count;
     int batch, share; /* the most items in a batch, and in one lane */
+    int64_t timeout_ms;
+    int has_timed_out;
     struct rt_lane lanes[2 * RT_MOST_CARDS];
 };
 
@@ -32,9 +35,9 @@ struct rt_lane_sizes {
 int rt_lanes_plan(struct rt_lanes *lanes, const struct rt_settings *settings);
 /* Gives each card a copy of `constants`, if there are any. Close the lanes even if this fails. */
 int rt_lanes_open(struct rt_lanes *lanes, struct rt_lane_sizes sizes, const void *constants, size_t constant_bytes);
-/* These two go on past an error, and return the first. */
-int rt_lanes_sync(const struct rt_lanes *lanes);
-int rt_lanes_close(const struct rt_lanes *lanes);
+/* These two go on past an error, and return the first. After a timeout they return at once. */
+int rt_lanes_sync(struct rt_lanes *lanes);
+int rt_lanes_close(struct rt_lanes *lanes);
 
 static inline int rt_first_error(int earlier, int later)
 {

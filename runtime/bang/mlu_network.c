@@ -156,8 +156,8 @@ int rt_submit(struct rt_context *context, const float *inputs, int frames)
 
     if (!context || !inputs || frames < 1 || frames > context->lanes.batch)
         return RT_BAD_ARGUMENT;
-    if (context->frames > 0)
-        return RT_BUSY;
+    if (context->frames > 0 || context->lanes.has_timed_out)
+        return context->frames > 0 ? RT_BUSY : RT_TIMEOUT;
     for (int i = 0; i < frames && status == RT_OK; i++) {
         status = stage_input(context, inputs + (size_t)i * context->model->input_elements, slot_of(context, i));
         if (status == RT_OK)

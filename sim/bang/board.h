@@ -69,6 +69,8 @@ int mlu_leaks(const struct mlu *mlu);
 /* Makes call number `ordinal` from now fail, counting launches, allocations and CNRT calls from 1; 0 makes none fail.
  * Returns whether the failure that was asked for before has happened. */
 bool mlu_fail_call(struct mlu *mlu, int ordinal);
+/* From now on no card finishes any work. */
+void mlu_hang(struct mlu *mlu);
 
 /* For observers. Where `bytes` of GDRAM are, or NULL. */
 uint8_t *mlu_gdram(const struct mlu *mlu, uint32_t address, int64_t bytes);

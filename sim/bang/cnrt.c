@@ -1,4 +1,4 @@
-/* CNRT, and launches. Queued work waits for cnrtQueueSync, which is the latest that a card could do it.
+/* CNRT, and launches. Queued work waits until the host asks for it, which is the latest that a card could do it.
  * Misuse that a card might let pass is a fault; what a correct program can meet is an error code. */
 #include "sim/bang/device/cnrt.h"
 
@@ -266,6 +266,8 @@ static SERVICE(sync_queue)
     struct mlu *mlu = host_machine(core);
     struct allocation *queue = allocation_named(core, arguments[0].pointer, ALLOCATION_QUEUE);
 
+    if (mlu->has_hung && queue->order_count > 0)
+        core_fault(core, "waits for ever in cnrtQueueSync, on a card that has hung");
     for (int i = 0; i < queue->order_count; i++) {
         const struct order *order = &queue->orders[i];
 
@@ -279,7 +281,34 @@ static SERVICE(sync_queue)
     }
     queue->orders = NULL;
     queue->order_count = 0;
+    queue->was_queried = false;
     return done(mlu);
+}
+
+/* Work is never over at the first time of asking. */
+static SERVICE(query_queue)
+{
+    struct mlu *mlu = host_machine(core);
+    struct allocation *queue = allocation_named(core, arguments[0].pointer, ALLOCATION_QUEUE);
+
+    if (queue->order_count == 0 || (queue->was_queried && !mlu->has_hung))
+        return sync_queue(core, arguments, count);
+    queue->was_queried = true;
+    return answer(mlu, cnrtErrorNotReady);
+}
+
+void mlu_hang(struct mlu *mlu)
+{
+    mlu->has_hung = true;
+}
+
+static SERVICE(tell_time)
+{
+    const int64_t milliseconds = ++host_machine(core)->host_milliseconds;
+    const int64_t now[] = {milliseconds / 1000, milliseconds % 1000 * 1000000};
+
+    memcpy(core_access(core, arguments[1].pointer, sizeof now, ACCESS_WRITE), now, sizeof now);
+    return (union value){0};
 }
 
 static SERVICE(note_argument)
@@ -361,6 +390,7 @@ const struct service cnrt_services[] = {
     {"cnrtSetDevice", set_device},
     {"cnrtDeviceGetAttribute", get_attribute},
     {"cnrtQueueCreate", create_queue},
+    {"cnrtQueueQuery", query_queue},
     {"cnrtQueueSync", sync_queue},
     {"cnrtQueueDestroy", destroy_queue},
     {"cnrtNotifierCreate", create_notifier},
@@ -375,6 +405,7 @@ const struct service cnrt_services[] = {
     {"cnrtMemcpyAsync", copy_in_queue},
     {"cnrtGetLastError", take_error},
     {"cnrtPeekAtLastError", peek_error},
+    {"clock_gettime", tell_time},
     {"__mlu_argument", note_argument},
     {"__mlu_launch", launch_kernel},
     {NULL},

@@ -95,6 +95,7 @@ struct allocation {
     int queued_readers, queued_writers; /* work that is queued and not yet done */
     struct order *orders;               /* of a queue */
     int order_count;
+    bool was_queried; /* since it was last empty */
 };
 
 /* A copy between the host and a card, or a kernel. A notifier is a copy of the time into its allocation. */
@@ -128,6 +129,8 @@ struct mlu {
     int allocation_count;
     uint64_t heap_end;
     int card, last_error, calls_until_failure;
+    bool has_hung;
+    int64_t host_milliseconds;
     struct order next_launch;
 
     const struct mlu_launch *launch; /* that is running */

@@ -142,6 +142,18 @@ TEST(mlu_batches_are_asynchronous_and_spread_over_cards)
     CHECK(create(client, 0) == RT_NOT_WEIGHTS && mlu_leaks(client->mlu) == 0, "not weights at all");
 }
 
+TEST(mlu_runtime_gives_up_on_a_card_that_hangs)
+{
+    struct client *client = open_network("f32");
+
+    CHECK(create(client, settings_for(client, 2, FRAMES)) == RT_OK && run(client, 1) == RT_OK, "a sound card");
+    mlu_hang(client->mlu);
+    CHECK(run(client, FRAMES) == RT_TIMEOUT, "the batch that hangs");
+    /* The board faults if either of these touches or frees what the queues still hold. */
+    CHECK(run(client, 1) == RT_TIMEOUT, "the next batch");
+    CHECK(destroy(client) == RT_TIMEOUT, "the end");
+}
+
 /* Fails each call of `session` in turn, until one runs through. */
 static void check_every_failure(const struct client *client, int (*session)(const struct client *, device_pointer))
 {

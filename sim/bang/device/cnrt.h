@@ -10,6 +10,7 @@ extern "C" {
 
 typedef enum {
     cnrtSuccess = 0,
+    cnrtErrorNotReady = 1,
     cnrtErrorNoDevice = 100004,
     cnrtErrorDeviceInvalid = 100005,
     cnrtErrorArgsInvalid = 100006,
@@ -41,6 +42,7 @@ cnrtRet_t cnrtGetDeviceCount(unsigned int *count);
 cnrtRet_t cnrtSetDevice(int ordinal);
 cnrtRet_t cnrtDeviceGetAttribute(int *value, cnrtDeviceAttr_t attribute, int device);
 cnrtRet_t cnrtQueueCreate(cnrtQueue_t *queue);
+cnrtRet_t cnrtQueueQuery(cnrtQueue_t queue);
 cnrtRet_t cnrtQueueSync(cnrtQueue_t queue);
 cnrtRet_t cnrtQueueDestroy(cnrtQueue_t queue);
 cnrtRet_t cnrtNotifierCreate(cnrtNotifier_t *notifier);
