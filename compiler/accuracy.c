@@ -75,7 +75,7 @@ static struct boxes boxes_in_image(struct arena *arena, const struct frame *fram
     return (struct boxes){items, result->detection_count};
 }
 
-static bool tally_image(const struct session *session, const struct network *network,
+static bool tally_image(const struct session *session, struct saturation *saturation,
                         const struct opened_project *project, struct tally *tally)
 {
     struct run_request request = project->request;
@@ -93,7 +93,8 @@ static bool tally_image(const struct session *session, const struct network *net
     request.timing.mode = TIMING_OFF;
     if (!project->target->run(session->arena, session->diag, &request, &own))
         return false;
-    reference_run_frame(session->arena, network, &request, &floats);
+    saturation_add(saturation, session->options->frame_path, frame.input,
+                   reference_run_frame(session->arena, saturation->network, &request, &floats));
 
     const struct boxes expected = boxes_in_image(session->arena, &frame, &floats);
     const struct boxes found = boxes_in_image(session->arena, &frame, &own);
@@ -107,7 +108,7 @@ static bool tally_image(const struct session *session, const struct network *net
     return true;
 }
 
-json_t *agreement_json(const struct session *session, const struct network *network,
+json_t *agreement_json(const struct session *session, struct saturation *saturation,
                        const struct opened_project *project, const char *const *paths, int count)
 {
     struct tally tally = {.floats.arena = session->arena, .project.arena = session->arena};
@@ -118,8 +119,8 @@ json_t *agreement_json(const struct session *session, const struct network *netw
         struct arena arena = {0};
 
         options.frame_path = paths[i];
-        ran =
-            tally_image(&(struct session){&arena, session->diag, &options, session->failure}, network, project, &tally);
+        ran = tally_image(&(struct session){&arena, session->diag, &options, session->failure}, saturation, project,
+                          &tally);
         arena_free(&arena);
     }
     if (!ran)

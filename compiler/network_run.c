@@ -9,6 +9,7 @@
 #include "compiler/profile_report.h"
 #include "compiler/report/page.h"
 #include "compiler/results.h"
+#include "compiler/saturation.h"
 #include "compiler/self_test.h"
 #include "compiler/session.h"
 #include "sim/reference_target.h"
@@ -23,9 +24,11 @@ struct subject {
     const struct network *network;
     const struct graph *quantised; /* for the reference on integers */
     struct class_names names;
+    struct saturation *saturation;
 };
 
-static bool run_frame(struct arena *arena, struct diag *diag, const struct subject *subject, struct run_result *result)
+static bool run_frame(struct arena *arena, const struct session *session, const struct subject *subject,
+                      struct run_result *result)
 {
     const struct manifest *manifest = subject->project.request.manifest;
 
@@ -34,8 +37,10 @@ static bool run_frame(struct arena *arena, struct diag *diag, const struct subje
         integer_reference_frame(arena, subject->quantised, &subject->project.request, result);
     else if (subject->network)
         reference_run_frame(arena, subject->network, &subject->project.request, result);
-    else if (!subject->project.target->run(arena, diag, &subject->project.request, result))
+    else if (!subject->project.target->run(arena, session->diag, &subject->project.request, result))
         return false;
+    if (!session->options->timing_only)
+        saturation_add(subject->saturation, session->options->frame_path, subject->project.request.input, NULL);
     if (result->time_kind == TIME_ESTIMATED)
         result->milliseconds = cycles_to_milliseconds(&manifest->chip, manifest->estimated_cycles);
     return true;
@@ -54,7 +59,7 @@ static bool run_windows(const struct session *session, const struct subject *sub
         struct arena arena = {0};
         struct run_result window;
 
-        ran = run_frame(&arena, session->diag, subject, &window);
+        ran = run_frame(&arena, session, subject, &window);
         more = ran && frame_next_window(frame, window.detections, window.detection_count);
         total->time_kind = window.time_kind;
         total->milliseconds += window.milliseconds;
@@ -81,7 +86,7 @@ static bool run_input(const struct session *session, const struct subject *subje
     int windows = 0;
 
     if (!(project->frame.windows ? run_windows(session, subject, &result, &windows)
-                                 : run_frame(session->arena, session->diag, subject, &result)) ||
+                                 : run_frame(session->arena, session, subject, &result)) ||
         !results_dump(session, manifest, &result))
         return false;
     if (result.outputs)
@@ -159,7 +164,8 @@ static bool run_folder(const struct session *session, const struct subject *subj
     for (int i = 0; i < count; i++)
         all_ran &= run_file(session, *subject, paths[i], reports);
     if (options->json)
-        print_json(json_pack("{sO}", "images", reports));
+        print_json(json_pack("{sO so*}", "images", reports, "saturation", saturation_json(subject->saturation)));
+    saturation_warn(subject->saturation, session->arena, session->diag);
     json_decref(reports);
     return all_ran;
 }
@@ -184,6 +190,9 @@ static bool run_subject(const struct session *session, struct subject *subject)
     if (!names_read(session, build ? build->network->source->path : options->inputs[0], request->manifest,
                     &subject->names))
         return false;
+    subject->saturation = ARENA_NEW(session->arena, struct saturation, 1);
+    *subject->saturation = build ? (struct saturation){build->network, build->problem.graph}
+                                 : (struct saturation){subject->network, subject->quantised};
     if (is_many || has_windows)
         request->work_folder = folder_create_temporary(session->arena, session->diag);
     if (is_many)
@@ -191,10 +200,12 @@ static bool run_subject(const struct session *session, struct subject *subject)
 
     json_t *report = json_object();
     const bool ran = run_input(session, subject, options->draw_path, report);
+    json_object_set_new(report, "saturation", saturation_json(subject->saturation));
     if (ran)
         print_report(session, report);
     if (ran && options->json)
         print_json(json_incref(report));
+    saturation_warn(subject->saturation, session->arena, session->diag);
     const bool done = ran && meets_budgets(session, report);
     json_decref(report);
     return done;

@@ -183,19 +183,22 @@ static bool verify_frames(const struct session *session, const char *const *imag
     const struct graph *graph = build.problem.graph;
     const int group = first_different(&comparison);
     const bool verified = group == comparison.manifest->group_count;
+    struct saturation saturation = {build.network, graph};
 
     if (verified && images && has_head(comparison.manifest)) {
         comparison.project.request.work_folder = folder_create_temporary(session->arena, session->diag);
-        agreement = agreement_json(session, build.network, &comparison.project, images, image_count);
+        agreement = agreement_json(session, &saturation, &comparison.project, images, image_count);
         if (!agreement)
             return false;
+    } else {
+        saturation_add(&saturation, session->options->frame_path, comparison.project.frame.input, comparison.layers);
     }
     json_t *report =
-        json_pack("{sb sf so so* so* so* so*}", "verified", verified, "tolerance", tolerance_of(&build), "groups",
+        json_pack("{sb sf so so* so* so* so* so*}", "verified", verified, "tolerance", tolerance_of(&build), "groups",
                   groups_json(&comparison), "traffic", counted_traffic(&comparison.result), "quantisation",
                   quantisation_json(session->arena, graph, &build.quantisation), "layers",
                   comparison.tensors ? layer_errors_json(graph, comparison.tensors, comparison.layers) : NULL,
-                  "agreement", agreement);
+                  "agreement", agreement, "saturation", saturation_json(&saturation));
     if (!session->options->json) {
         print_groups(session->arena, &comparison);
         print_layer_errors(json_object_get(report, "layers"));
@@ -203,6 +206,7 @@ static bool verify_frames(const struct session *session, const char *const *imag
         print_agreement(agreement);
     }
     fflush(stdout);
+    saturation_warn(&saturation, session->arena, session->diag);
     if (!verified)
         json_object_set_new(report, "first_different_layer", json_integer(narrow_down(session, &comparison, group)));
     if (session->options->json)

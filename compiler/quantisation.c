@@ -1,18 +1,24 @@
 #include "compiler/quantisation.h"
 
 #include "compiler/frame.h"
+#include "compiler/saturation.h"
 #include "compiler/session.h"
 #include "frontend/ranges_file.h"
 #include "passes/build_graph.h"
 #include "passes/quantise/calibrate.h"
 #include "passes/quantise/quantise.h"
+#include "passes/quantise/scales.h"
 #include "passes/quantise/types.h"
 #include "passes/quantise/widen.h"
 #include "support/files.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* With fewer, later images often go past the ranges. */
+enum { FEWEST_IMAGES = 16 };
 
 bool calibrates_on_images(const struct options *options)
 {
@@ -20,23 +26,31 @@ bool calibrates_on_images(const struct options *options)
 }
 
 /* A null path is the seeded input. */
-static bool add_sample(const struct session *outer, const struct network *network, const char *path,
-                       struct calibration *calibration)
+static const float *read_sample(struct arena *arena, const struct session *outer, const struct network *network,
+                                const char *path)
 {
     const struct manifest manifest = {.input = network->input, .letterbox = network->letterbox};
-    struct arena arena = {0};
     struct options options = *outer->options;
-    const struct session session = {&arena, outer->diag, &options, outer->failure};
+    const struct session session = {arena, outer->diag, &options, outer->failure};
     struct frame frame;
 
     options.frame_path = path;
-    const bool added =
-        frame_read(&session, &manifest, &frame) && calibration_add(calibration, outer->diag, frame.input);
+    return frame_read(&session, &manifest, &frame) ? frame.input : NULL;
+}
+
+static bool add_sample(const struct session *session, const struct network *network, const char *path,
+                       struct calibration *calibration)
+{
+    struct arena arena = {0};
+    const float *input = read_sample(&arena, session, network, path);
+    const bool added = input && calibration_add(calibration, session->diag, input);
+
     arena_free(&arena);
     return added;
 }
 
-static const struct ranges *measure(const struct session *session, const struct network *network, struct graph *graph)
+static bool measure(const struct session *session, const struct network *network, struct graph *graph,
+                    struct quantisation *quantisation)
 {
     const struct options *options = session->options;
     struct calibration calibration = {session->arena, graph};
@@ -46,26 +60,31 @@ static const struct ranges *measure(const struct session *session, const struct 
                                    : (const char *const[]){NULL};
 
     if (!paths)
-        return NULL;
+        return false;
+    if (options->calibration_path) /* a new image changes only the folder's time */
+        note_read(session->diag, options->calibration_path);
     for (int i = 0; i < count; i++)
         if (!add_sample(session, network, paths[i], &calibration))
-            return NULL;
-    const struct ranges *ranges = calibration_finish(&calibration);
+            return false;
+    quantisation->ranges = calibration_finish(&calibration);
+
+    const int outlier = calibration_outlier(&calibration, quantisation->ranges);
+    quantisation->outlier = outlier >= 0 ? paths[outlier] : NULL;
     return !options->ranges_path ||
-                   ranges_file_write(session->arena, session->diag, options->ranges_path, graph, ranges)
-               ? ranges
-               : NULL;
+           ranges_file_write(session->arena, session->diag, options->ranges_path, graph, quantisation->ranges);
 }
 
 static bool find_ranges(const struct session *session, const struct network *network, struct graph *graph,
-                        bool needs_numbers, const struct ranges **ranges)
+                        bool needs_numbers, struct quantisation *quantisation)
 {
     const struct options *options = session->options;
 
     if (options->calibration_path && !calibrates_on_images(options)) {
-        *ranges = ranges_file_read(session->arena, session->diag, options->calibration_path, graph, needs_numbers);
-        return *ranges && (!options->ranges_path || usage_error(session, "--save-ranges needs --calibrate to name a "
-                                                                         "folder of images, not a file"));
+        quantisation->ranges =
+            ranges_file_read(session->arena, session->diag, options->calibration_path, graph, needs_numbers);
+        return quantisation->ranges &&
+               (!options->ranges_path || usage_error(session, "--save-ranges needs --calibrate to name a "
+                                                              "folder of images, not a file"));
     }
     if (!needs_numbers && !calibrates_on_images(options))
         return true;
@@ -74,8 +93,36 @@ static bool find_ranges(const struct session *session, const struct network *net
         diag_hint(session->diag, "add --calibrate DIR, with a few dozen images like those that it will see");
         return false;
     }
-    *ranges = measure(session, network, graph);
-    return *ranges != NULL;
+    return measure(session, network, graph, quantisation);
+}
+
+/* What can be known with no other images. Stand-in weights have no accuracy to lose. */
+static void warn_of_poor_ranges(const struct session *session, const struct network *network, const struct graph *graph,
+                                const struct quantisation *quantisation)
+{
+    const double nearly_white = 0.9;
+    const struct tensor *input = &graph->tensors[graph->nodes->output];
+    struct saturation saturation = {network, graph};
+    double brightest = 0;
+
+    if (session->options->random_weights)
+        return;
+    for (int c = 0; c < input->shape.channels; c++)
+        brightest = fmax(brightest, (double)input->scales[c] * largest_stored(input->type));
+    if (brightest < nearly_white) {
+        diag_warning(session->diag, NOWHERE,
+                     "the calibration images are dark, so inputs above %.2g saturate, where white is 1", brightest);
+        diag_hint(session->diag, "calibrate on images as bright as those that the network will see");
+    } else if (quantisation->ranges->images < FEWEST_IMAGES) {
+        diag_warning(session->diag, NOWHERE, "the ranges come from only %d image%s, so others may go past them",
+                     quantisation->ranges->images, quantisation->ranges->images == 1 ? "" : "s");
+        diag_hint(session->diag, "calibrate on a few dozen, and check on others with `tilec verify -i DIR`");
+    }
+    const float *outlier =
+        quantisation->outlier ? read_sample(session->arena, session, network, quantisation->outlier) : NULL;
+    if (outlier)
+        saturation_add(&saturation, quantisation->outlier, outlier, NULL);
+    saturation_warn(&saturation, session->arena, session->diag);
 }
 
 /* False if the layer has no convolution that could be in i8. */
@@ -163,18 +210,21 @@ struct graph *graph_in_precision(const struct session *session, const struct net
 
     bool *wide = ARENA_NEW(arena, bool, graph->node_count);
     memset(wide, type == TYPE_I16, (size_t)graph->node_count);
-    if (!find_ranges(session, network, graph, needs_numbers, &quantisation->ranges) ||
+    if (!find_ranges(session, network, graph, needs_numbers, quantisation) ||
         (type == TYPE_I8 && !choose_widened(session, plan, graph, quantisation->ranges, wide)))
         return NULL;
     const int *causes = choose_types(arena, graph, wide);
     quantisation->causes = type == TYPE_I8 ? causes : NULL;
     quantisation->worst_run = needs_numbers ? quantise(arena, graph, quantisation->ranges) : 0;
-    if (quantisation->worst_run <= INT32_MAX)
-        return graph;
-    diag_error(session->diag, NOWHERE,
-               "these ranges are so far from what the weights compute that a sum could overflow");
-    diag_hint(session->diag, "measure them again, with --calibrate DIR");
-    return NULL;
+    if (quantisation->worst_run > INT32_MAX) {
+        diag_error(session->diag, NOWHERE,
+                   "these ranges are so far from what the weights compute that a sum could overflow");
+        diag_hint(session->diag, "measure them again, with --calibrate DIR");
+        return NULL;
+    }
+    if (needs_numbers)
+        warn_of_poor_ranges(session, network, graph, quantisation);
+    return graph;
 }
 
 static json_t *widened_json(struct arena *arena, const struct graph *graph, const struct quantisation *quantisation,

@@ -4,6 +4,7 @@
 #include "support/hash.h"
 #include "support/text.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
@@ -103,6 +104,7 @@ static bool read_ops(struct arena *arena, struct diag *diag, struct location whe
         const struct node *node = &graph->nodes[i];
         const json_t *op = json_object_get(json_object_get(json, "ops"), node->name);
         const double tail = json_number_value(json_object_get(op, "tail"));
+        const json_t *reach = json_object_get(op, "reach");
         const double loss = json_number_value(json_object_get(widened, node->name));
 
         ranges->peaks[node->output] = read_numbers(arena, json_object_get(op, "peaks"), node->shape.channels, 0);
@@ -115,7 +117,10 @@ static bool read_ops(struct arena *arena, struct diag *diag, struct location whe
                              node->name, node->shape.channels, largest_number);
         if (tail < 1 || tail > LONGEST_TAIL)
             return DIAG_FAIL(diag, where, "\"%s\" needs a \"tail\" from 1 to %d", node->name, LONGEST_TAIL);
+        if (!json_is_number(reach) || json_number_value(reach) < 0 || json_number_value(reach) > FLT_MAX)
+            return DIAG_FAIL(diag, where, "\"%s\" needs a \"reach\" from 0 to %g", node->name, FLT_MAX);
         ranges->tails[i] = (float)tail;
+        ranges->reaches[i] = (float)json_number_value(reach);
         ranges->losses[i] = node->op == OP_CONV && loss > 0 && loss <= 1 ? (float)loss : 0;
         widened_count += ranges->losses[i] > 0;
     }
@@ -187,8 +192,9 @@ bool ranges_file_write(struct arena *arena, struct diag *diag, const char *path,
             text_printf(&out, "%s\"%s\": %.9g", count++ > 0 ? ", " : "", graph->nodes[i].name, ranges->losses[i]);
     text_puts(&out, "},\n  \"ops\": {");
     for (const struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
-        text_printf(&out, "%s\n    \"%s\": {\n      \"tail\": %.9g,\n", node > graph->nodes ? "," : "", node->name,
-                    ranges->tails[node - graph->nodes]);
+        text_printf(&out, "%s\n    \"%s\": {\n      \"tail\": %.9g,\n      \"reach\": %.9g,\n",
+                    node > graph->nodes ? "," : "", node->name, ranges->tails[node - graph->nodes],
+                    ranges->reaches[node - graph->nodes]);
         print_numbers(&out, "peaks", ranges->peaks[node->output], node->shape.channels);
         text_puts(&out, ",\n");
         print_numbers(&out, "means", ranges->means[node->output], node->shape.channels);

@@ -75,6 +75,7 @@ struct quantised {
     const struct rt_rescale *inputs;
     struct rt_mixing mixing;
     const float *src_scales, *scales; /* of its main operand's channels and its output's, for kernels that use floats */
+    int table_bits;                   /* of fraction, in the levels that the table takes and in its values */
 };
 
 struct node {

@@ -18,12 +18,12 @@
 #define RT_LEVEL_BITS  20
 #define RT_LEVEL_LIMIT 0x3FFFFFF
 
-/* An activation that is no pair of straight lines is a table. Its level is then the real number times 2^16. The table
- * has the function's values, likewise, at each sixteenth from -16 to 16, and its end segments go on for ever. */
-#define RT_TABLE_FRACTION_BITS 16
-#define RT_TABLE_SEGMENT_BITS  12
-#define RT_TABLE_SEGMENTS      512
-#define RT_BY_TABLE            (-1)
+/* An activation that is no pair of straight lines is a table. Its level is then the real number times a power of two
+ * that suits the op. The table has the function's values, likewise, at even steps on both sides of zero, and its end
+ * segments go on for ever. */
+#define RT_TABLE_SEGMENT_BITS 12
+#define RT_TABLE_SEGMENTS     512
+#define RT_BY_TABLE           (-1)
 
 /* Times multiplier * 2^(shift - 15). The multiplier is not negative, and the shift lies in [-47, 26]. */
 struct rt_rescale {

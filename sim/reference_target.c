@@ -68,8 +68,8 @@ static void finish_frame(struct arena *arena, const struct run_request *request,
     result->milliseconds = now_in_milliseconds() - start;
 }
 
-void reference_run_frame(struct arena *arena, const struct network *network, const struct run_request *request,
-                         struct run_result *result)
+const float **reference_run_frame(struct arena *arena, const struct network *network, const struct run_request *request,
+                                  struct run_result *result)
 {
     const struct manifest *manifest = request->manifest;
     const double start = now_in_milliseconds();
@@ -82,6 +82,7 @@ void reference_run_frame(struct arena *arena, const struct network *network, con
         outputs[i] = layer == NO_LAYER ? request->input : layers[layer];
     }
     finish_frame(arena, request, outputs, start, result);
+    return layers;
 }
 
 void integer_reference_frame(struct arena *arena, const struct graph *graph, const struct run_request *request,

@@ -9,9 +9,9 @@
 struct manifest *reference_manifest(struct arena *arena, const struct network *network);
 
 /* Runs a frame and times it. Of the request it reads `manifest`, which may be a compiled project's, `input`,
- * `threshold` and `nms`. No candidate box is left out. */
-void reference_run_frame(struct arena *arena, const struct network *network, const struct run_request *request,
-                         struct run_result *result);
+ * `threshold` and `nms`. No candidate box is left out. Returns every layer's output. */
+const float **reference_run_frame(struct arena *arena, const struct network *network, const struct run_request *request,
+                                  struct run_result *result);
 /* The same for a quantised graph. */
 void integer_reference_frame(struct arena *arena, const struct graph *graph, const struct run_request *request,
                              struct run_result *result);

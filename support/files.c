@@ -33,9 +33,11 @@ static char *read_stream(struct arena *arena, FILE *file, size_t limit, size_t *
     return text.length <= limit && !ferror(file) ? text.data : NULL;
 }
 
-static void note_read(struct file_log *log, const char *path)
+void note_read(struct diag *diag, const char *path)
 {
-    if (log->count == 0 || strcmp(log->paths[log->count - 1], path) != 0)
+    struct file_log *log = diag->files_read;
+
+    if (log && (log->count == 0 || strcmp(log->paths[log->count - 1], path) != 0))
         *ARENA_APPEND(log->arena, log->paths, log->count) = arena_printf(log->arena, "%s", path);
 }
 
@@ -52,8 +54,8 @@ char *file_read(struct arena *arena, struct diag *diag, const char *path, size_t
         diag_error(diag, NOWHERE, "cannot read %s: %s", path, strerror(errno));
     if (file)
         fclose(file);
-    if (data && diag->files_read)
-        note_read(diag->files_read, path);
+    if (data)
+        note_read(diag, path);
     return data;
 }
 

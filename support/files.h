@@ -8,6 +8,8 @@
 char *file_read(struct arena *arena, struct diag *diag, const char *path, size_t limit, size_t *size);
 /* A whole text file, less its UTF-8 byte-order mark. Refuses one that holds zero bytes, as UTF-16 does. */
 const struct source *source_read(struct arena *arena, struct diag *diag, const char *path, size_t limit);
+/* Logs a file or a folder that the results depend on. The two above do that themselves. */
+void note_read(struct diag *diag, const char *path);
 bool file_write(struct diag *diag, const char *path, const void *data, size_t size);
 bool file_exists(const char *path);
 /* Not a folder, a pipe or a device. */

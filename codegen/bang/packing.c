@@ -67,12 +67,12 @@ static float constant_of(const struct node *node, int run, int channel)
     const struct rt_channel *numbers = &node->quantised.channels[channel];
     const int to_steps = 8 * element_bytes(node->output_type) - 1 - RT_LEVEL_BITS;
     const bool is_curved = rt_negative_slope(node->parameters.activation) == RT_BY_TABLE;
-    const int shift = is_curved ? -RT_TABLE_FRACTION_BITS : to_steps;
+    const int shift = is_curved ? -node->quantised.table_bits : to_steps;
     const float values[RT_INTEGER_CONSTANTS] = {
         [RT_BIAS] = ldexpf((float)numbers->bias, shift),
         [RT_SUM_FACTOR] = factor_of(numbers->sum, shift),
         [RT_SIDE_FACTOR] = factor_of(numbers->side, shift),
-        [RT_RESULT_FACTOR] = factor_of(numbers->result, RT_TABLE_FRACTION_BITS + to_steps),
+        [RT_RESULT_FACTOR] = factor_of(numbers->result, node->quantised.table_bits + to_steps),
     };
 
     if (run == RT_SUM_FACTOR && takes_real_numbers(node))

@@ -16,7 +16,7 @@ static const float outlier_ratio = 1.5F, usual_share = 0.9F;
 /* A level has room for only so much below zero, and a relie's output shows little of that. */
 static const float relie_reach = 8;
 
-enum statistic { PEAK, MEAN, SQUARE, SLOPE, STATISTIC_COUNT };
+enum statistic { PEAK, MEAN, SQUARE, SLOPE, REACH, STATISTIC_COUNT };
 enum rank { MEDIAN, UPPER_QUARTILE, LARGEST_USUAL };
 
 /* For each statistic and node, a number for each channel. */
@@ -133,6 +133,8 @@ static bool run_node(const struct graph *graph, int index, const float *const *t
     } else {
         run_kernel(&scratch, node, src, view_values(&scratch, graph, &node->side, tensors), out);
     }
+    if (rt_negative_slope(node->parameters.activation) == RT_BY_TABLE)
+        measure_peaks(node, out, sample->of[REACH][index]);
     activate(&scratch, node, out, sample->of[SLOPE][index]);
     measure_peaks(node, out, sample->of[PEAK][index]);
     const bool finite = measure_moments(&scratch, node->shape, out, sample->of[MEAN][index], sample->of[SQUARE][index]);
@@ -207,6 +209,16 @@ static float tail_of(const struct calibration *calibration, int node, const floa
     return highest > usual ? (float)fmin(highest / usual, LONGEST_TAIL) : 1;
 }
 
+static float reach_of(const struct calibration *calibration, int node)
+{
+    const float *reaches = summarise(calibration, REACH, node, LARGEST_USUAL);
+    float reach = 0;
+
+    for (int c = 0; c < calibration->graph->nodes[node].shape.channels; c++)
+        reach = fmaxf(reach, reaches[c]);
+    return reach;
+}
+
 /* One pixel has no variance to speak of, so its square serves. */
 static const float **find_variances(const struct calibration *calibration, const struct ranges *ranges)
 {
@@ -234,9 +246,42 @@ const struct ranges *calibration_finish(const struct calibration *calibration)
     for (int i = 0; i < graph->node_count; i++) {
         ranges->peaks[graph->nodes[i].output] = summarise(calibration, PEAK, i, LARGEST_USUAL);
         ranges->tails[i] = tail_of(calibration, i, ranges->peaks[graph->nodes[i].output]);
+        ranges->reaches[i] = reach_of(calibration, i);
         ranges->slopes[graph->nodes[i].output] = summarise(calibration, SLOPE, i, MEDIAN);
         ranges->means[graph->nodes[i].output] = summarise(calibration, MEAN, i, MEDIAN);
     }
     find_losses(calibration->graph, find_variances(calibration, ranges), ranges);
     return ranges;
+}
+
+/* The most that a sample's peaks add to those of an op, as a share of their own power. */
+static double excess_of(const struct graph *graph, const struct sample *sample, const struct ranges *ranges)
+{
+    double most = 0;
+
+    for (int i = 0; i < graph->node_count; i++) {
+        const float *own = sample->of[PEAK][i], *peaks = ranges->peaks[graph->nodes[i].output];
+        double excess = 0, power = 0;
+
+        for (int c = 0; c < graph->nodes[i].shape.channels; c++) {
+            excess += own[c] > peaks[c] ? (double)(own[c] - peaks[c]) * (own[c] - peaks[c]) : 0;
+            power += (double)own[c] * own[c];
+        }
+        most = excess > most * power ? excess / power : most;
+    }
+    return most;
+}
+
+int calibration_outlier(const struct calibration *calibration, const struct ranges *ranges)
+{
+    double most = 0;
+    int outlier = -1;
+
+    for (int i = 0; i < calibration->sample_count; i++) {
+        const double excess = excess_of(calibration->graph, &calibration->samples[i], ranges);
+
+        outlier = excess > most ? i : outlier;
+        most = fmax(most, excess);
+    }
+    return outlier;
 }

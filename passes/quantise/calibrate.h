@@ -16,5 +16,7 @@ struct calibration {
 bool calibration_add(struct calibration *calibration, struct diag *diag, const float *input);
 /* Needs a sample. It tries types on the graph, so choose them afterwards. */
 const struct ranges *calibration_finish(const struct calibration *calibration);
+/* The sample that goes furthest past those ranges, or -1 if none does. */
+int calibration_outlier(const struct calibration *calibration, const struct ranges *ranges);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "ir/values.h"
 #include "passes/quantise/scales.h"
-#include "runtime/activation.h"
+#include "passes/quantise/table.h"
 #include "support/integers.h"
 
 #include <limits.h>
@@ -241,19 +241,6 @@ static void quantise_channelwise(const struct node *node, const struct operands 
     }
 }
 
-static const int32_t *make_table(struct arena *arena, int activation)
-{
-    int32_t *table = ARENA_NEW(arena, int32_t, RT_TABLE_SEGMENTS + 1);
-
-    for (int i = 0, from_middle = -RT_TABLE_SEGMENTS / 2; i <= RT_TABLE_SEGMENTS; i++, from_middle++) {
-        float value = ldexpf((float)from_middle, RT_TABLE_SEGMENT_BITS - RT_TABLE_FRACTION_BITS);
-
-        rt_activate_run(activation, &value, 1);
-        table[i] = (int32_t)lrint(ldexp(value, RT_TABLE_FRACTION_BITS));
-    }
-    return table;
-}
-
 static const float *conversion_factors(struct arena *arena, const struct node *node, const float *const *scales)
 {
     if (node->output_type == TYPE_F32)
@@ -266,7 +253,7 @@ static const float *conversion_factors(struct arena *arena, const struct node *n
 }
 
 static int64_t quantise_node(struct arena *arena, struct node *node, const float *const *scales,
-                             const struct ranges *ranges)
+                             const struct ranges *ranges, float reach)
 {
     const int spare_bits = RT_LEVEL_BITS + 1 - CHAR_BIT * element_bytes(node->output_type);
     const bool has_table = rt_negative_slope(node->parameters.activation) == RT_BY_TABLE;
@@ -276,14 +263,14 @@ static int64_t quantise_node(struct arena *arena, struct node *node, const float
                                       view_channels(arena, &node->side, scales),
                                       view_channels(arena, &node->src, ranges->means), units};
 
-    node->quantised = (struct quantised){.channels = channels,
-                                         .src_scales = operands.src_scales,
-                                         .scales = scales[node->output],
-                                         .table = has_table ? make_table(arena, node->parameters.activation) : NULL};
+    node->quantised =
+        (struct quantised){.channels = channels, .src_scales = operands.src_scales, .scales = scales[node->output]};
+    if (has_table)
+        make_table(arena, node, reach);
     for (int c = 0; c < node->shape.channels; c++) {
         const double unit = ldexp(scales[node->output][c], -spare_bits);
 
-        units[c] = has_table ? ldexp(1, -RT_TABLE_FRACTION_BITS) : unit;
+        units[c] = has_table ? ldexp(1, -node->quantised.table_bits) : unit;
         if (has_table)
             channels[c].result = rescale_by(units[c] / unit, nearbyint);
     }
@@ -306,7 +293,8 @@ int64_t quantise(struct arena *arena, struct graph *graph, const struct ranges *
         if (node->op == OP_CONVERT)
             node->quantised.factors = conversion_factors(arena, node, scales);
         else if (node->op != OP_MAXPOOL)
-            worst_run = max_i64(worst_run, quantise_node(arena, node, scales, ranges));
+            worst_run =
+                max_i64(worst_run, quantise_node(arena, node, scales, ranges, ranges->reaches[node - graph->nodes]));
     }
     return worst_run;
 }

@@ -19,6 +19,13 @@ static const struct policy {
 static const double level_room = 16;
 static const double least_range = 1e-12;
 
+static bool gives_probabilities(const struct node *node)
+{
+    const int activation = node->parameters.activation;
+
+    return activation == RT_LOGISTIC || (activation == RT_LINEAR && (node->op == OP_SOFTMAX || node->op == OP_SHARE));
+}
+
 /* What the op's output cannot exceed. A relu6 relies on this to cap it. */
 static double output_bound(const struct node *node)
 {
@@ -26,9 +33,9 @@ static double output_bound(const struct node *node)
 
     if (activation == RT_RELU6)
         return 6;
-    if (activation == RT_LOGISTIC || activation == RT_LOGGY || activation == RT_TANH || activation == RT_HARDTAN)
-        return 1;
-    return activation == RT_LINEAR && (node->op == OP_SOFTMAX || node->op == OP_SHARE) ? 1 : INFINITY;
+    return gives_probabilities(node) || activation == RT_LOGGY || activation == RT_TANH || activation == RT_HARDTAN
+               ? 1
+               : INFINITY;
 }
 
 static float *node_scales(struct arena *arena, const struct node *node, const struct ranges *ranges, double tail,
@@ -55,7 +62,7 @@ static float *node_scales(struct arena *arena, const struct node *node, const st
         if (offsets && !has_table)
             range = fmax(range, fabsf(offsets[c]) / level_room);
         /* Any class may come to be certain, whatever the samples showed. */
-        range = bound == 1 && node->output_type == TYPE_I16 ? bound : fmin(range, bound);
+        range = gives_probabilities(node) && node->output_type == TYPE_I16 ? bound : fmin(range, bound);
         scales[c] = (float)(range / largest_stored(node->output_type));
     }
     return scales;

@@ -12,20 +12,25 @@
     "[yolo]\nmask=0\nanchors=4,4\nclasses=1\nnum=1\n"
 #define IN_I8(cfg) cfg, "--random-weights", "-t", "host", "--precision", "i8"
 
-static const char *image_folder(void)
+static const char *noise_folder(const char *name, int count, int brightest)
 {
-    const char *folder = scratch_path("images");
+    const char *folder = scratch_path(name);
     uint64_t state = 1;
 
     REQUIRE(folder_create(test_diag, folder), "%s", test_messages());
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < count; i++) {
         char image[] = "P6 4 4 255\n................................................";
 
         for (char *at = strchr(image, '.'); *at; at++)
-            *at = (char)random_between(&state, 1, 255);
-        scratch_file(arena_printf(test_arena, "images/%d.ppm", i), image);
+            *at = (char)random_between(&state, 1, brightest);
+        scratch_file(arena_printf(test_arena, "%s/%d.ppm", name, i), image);
     }
     return folder;
+}
+
+static const char *image_folder(void)
+{
+    return noise_folder("images", 3, 255);
 }
 
 static const json_t *widened_of(const json_t *report)
@@ -62,12 +67,63 @@ TEST(saved_ranges_give_the_same_project_with_no_images)
     CU_ASSERT_EQUAL(json_array_size(widened_of(TILEC_JSON("plan", IN_I8(cfg), "--widen", "0,2"))), 2);
 }
 
+TEST(the_depfile_names_the_calibration_folder)
+{
+    const char *folder = image_folder();
+
+    TILEC_JSON("compile", IN_I8(scratch_file("net.cfg", DETECTOR(8))), "--calibrate", folder, "-o", scratch_path("out"),
+               "--depfile", scratch_path("out.d"));
+    CHECK_CONTAINS(read_text(scratch_path("out.d")), arena_printf(test_arena, "\n%s:\n", folder));
+}
+
+#define SHIPS_IN_I8 "examples/sar/ships.cfg", "examples/sar/ships.weights", "--size", "64x64", "--precision", "i8"
+
+static const char *calibration_warnings(const char *folder)
+{
+    const struct process_result result =
+        TILEC("compile", SHIPS_IN_I8, "-t", "c6678", "--calibrate", folder, "-o", scratch_path("out"));
+
+    CHECK(result.status == 0, "%s", result.log);
+    return result.log;
+}
+
+TEST(compile_warns_of_calibration_that_cannot_be_representative)
+{
+    CU_ASSERT_STRING_EQUAL(calibration_warnings(noise_folder("usual", 20, 255)), "");
+    CHECK_CONTAINS(calibration_warnings(image_folder()), "only 3 images");
+    CHECK_CONTAINS(calibration_warnings(noise_folder("dark", 20, 30)), "images are dark");
+    scratch_file("dark/odd.pgm", "P5 2 1 255\n\xF0\xFF");
+    CHECK_CONTAINS(calibration_warnings(scratch_path("dark")), "odd.pgm goes past the calibrated ranges");
+}
+
+TEST(run_and_verify_say_which_frames_saturate)
+{
+    const char *cfg = scratch_file("net.cfg", DETECTOR(8)), *dark = noise_folder("dark", 12, 30);
+    const char *mixed = noise_folder("mixed", 3, 30),
+               *bright = scratch_file("mixed/bright.pgm", "P5 2 1 255\n\xF0\xFF");
+    const struct process_result run = TILEC("run", cfg, "--random-weights", "-t", "reference", "--precision", "i8",
+                                            "--calibrate", dark, "-i", bright);
+
+    CHECK(run.status == 0, "%s", run.log);
+    CHECK_CONTAINS(run.log, "bright.pgm goes past the calibrated ranges");
+    CHECK_CONTAINS(
+        TILEC("run", cfg, "--random-weights", "-t", "reference", "--precision", "i16", "--calibrate", dark, "-i", mixed)
+            .log,
+        "1 of 4 frames saturate");
+
+    const json_t *found =
+        json_object_get(TILEC_JSON("verify", IN_I8(cfg), "--calibrate", dark, "-i", mixed), "saturation");
+    CHECK(json_int(found, "frames") == 4 && json_int(found, "saturated") == 1, "the wrong frames saturate");
+    CU_ASSERT(json_double(found, "share") > 0.5);
+}
+
 TEST(wrong_ranges_and_quantising_options_are_refused)
 {
     static const char *const edits[][3] = {{"\"format\": 1", "\"format\": 2", "\"format\" is 1"},
                                            {"\"peaks\": [", "\"peaks\": [1, ", "needs 3 \"peaks\""},
                                            {"\"peaks\": [", "\"peaks\": [-", "needs 3 \"peaks\""},
                                            {"\"widened\": {", "\"widened\": {\"conv9\": 0.1", "\"widened\" gives"},
+                                           {"\"reach\": 0", "\"reach\": -1", "needs a \"reach\""},
                                            {"\"ranges\"", "\"network\"", "no ranges file"}};
     const char *cfg = scratch_file("net.cfg", DETECTOR(8)), *ranges = scratch_path("ranges.json");
 
@@ -191,6 +247,8 @@ static void check_accuracy(const char *name, const char *precision)
     const double fall = 100 * (json_double(map, "float") - json_double(map, "project"));
 
     CHECK(of > 0 && 100 * found >= (narrow ? 90 : 99) * of, "%s in %s finds %d of %d", name, precision, found, of);
+    CHECK(json_integer_value(json_object_get(json_object_get(report, "saturation"), "saturated")) <= (narrow ? 3 : 0),
+          "%s in %s is said to saturate too often", name, precision);
     if (narrow)
         CHECK(json_double(json_object_get(report, "quantisation"), "i8_share") >= 0.8, "%s is widened too far", name);
     if (strstr(name, "yolo-fastest")) /* the others have other classes than the labels */

@@ -180,12 +180,34 @@ TEST(only_what_dense_convolutions_read_is_i8)
     CU_ASSERT_EQUAL(subject.graph->nodes[3].parameters.activation, RT_LEAKY);
 }
 
-static bool has_table(const struct graph *graph)
+/* Of one activation in i16, whose inputs run from minus `reach` to `reach`. */
+static double activation_error(const char *name, float reach)
 {
-    for (int i = 0; i < graph->node_count; i++)
-        if (graph->nodes[i].quantised.table)
-            return true;
-    return false;
+    struct subject subject = read_subject(scratch_file(
+        "one.cfg",
+        arena_printf(test_arena, "[net]\nwidth=32\nheight=32\nchannels=1\n" CONVOLUTION(1, 1, "activation=%s"), name)));
+
+    subject.network->layers[0].weights.kernel = &(const float){2 * reach};
+    subject.network->layers[0].weights.bias = &(const float){-reach};
+    quantise_in(&subject, calibrate(&subject, &subject.input, 1), TYPE_I16);
+    return output_error(&subject, NULL);
+}
+
+TEST(tables_are_accurate_for_tensors_of_any_size)
+{
+    static const char *const names[] = {"ramp", "hardtan", "lhtan", "plse",  "stair", "logistic",  "loggy",
+                                        "tanh", "elu",     "selu",  "swish", "mish",  "hard_mish", "gelu"};
+    static const float reaches[] = {0.002F, 0.05F, 0.7F, 3, 12, 60};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        for (size_t k = 0; k < COUNT_OF(reaches); k++) {
+            const double error = activation_error(names[i], reaches[k]);
+
+            CHECK(error < 1e-3, "%s up to %g is off by %g", names[i], reaches[k], error);
+        }
+    }
+    CHECK(activation_error("stair", 250) < 1e-3, "a stair is off by %g", activation_error("stair", 250));
+    CHECK(activation_error("stair", 3000) < 1e-3, "a long stair is off by %g", activation_error("stair", 3000));
 }
 
 static void check_near_float(int first_seed, int count)
@@ -196,8 +218,7 @@ static void check_near_float(int first_seed, int count)
 
         for (enum element_type type = TYPE_I16; type <= TYPE_I8; type++) {
             CU_ASSERT(quantise_in(&subject, ranges, type) <= INT32_MAX);
-            /* A table is within 1e-3 of its function, which is 2% of the smallest tensors here. */
-            const double most = type == TYPE_I8 ? 0.1 : has_table(subject.graph) ? 2e-2 : 3e-3;
+            const double most = type == TYPE_I8 ? 0.1 : 3e-3;
             const double error = output_error(&subject, NULL);
             CHECK(error <= most, "seed %d in %s is off by %g", seed, element_name(type), error);
         }
