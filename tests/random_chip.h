@@ -1,0 +1,15 @@
+/* Seeded chips of every family, from tiny to generous, each with a precision that it has and a kind of fusion. */
+#ifndef TESTS_RANDOM_CHIP_H
+#define TESTS_RANDOM_CHIP_H
+
+#include "tests/networks.h"
+
+struct random_chip {
+    struct subject subject;
+    bool on_integers;
+};
+
+/* The families take turns, so any four seeds in a row give one of each. */
+struct random_chip random_chip(int seed);
+
+#endif
