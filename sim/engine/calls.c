@@ -24,18 +24,6 @@ union value core_call(struct core *core, const struct function *function, const 
     return (union value){.u64 = record->result_bits < 64 ? result & ~(UINT64_MAX << record->result_bits) : result};
 }
 
-void core_construct(struct core *core)
-{
-    LLVMValueRef list = LLVMGetNamedGlobal(core->engine->module, "llvm.global_ctors");
-    const int count = list ? LLVMGetNumOperands(LLVMGetInitializer(list)) : 0;
-
-    for (int i = 0; i < count; i++) {
-        LLVMValueRef constructor = LLVMGetOperand(LLVMGetOperand(LLVMGetInitializer(list), (unsigned)i), 1);
-
-        core_call(core, map_get(&core->engine->records, constructor), NULL, 0);
-    }
-}
-
 void core_set_stack(struct core *core, uint32_t address, uint32_t bytes)
 {
     core->stack_address = address;

@@ -44,11 +44,6 @@ void *core_context(const struct core *core)
     return core->context;
 }
 
-struct engine *core_engine(const struct core *core)
-{
-    return core->engine;
-}
-
 int64_t core_time(const struct core *core)
 {
     return core->deadline - core->budget;

@@ -10,7 +10,6 @@ enum { PAGE_BYTES = 4096, MOST_CALL_ARGUMENTS = 6, RECENT_LINE_BYTES = 64, RECEN
 /* `name` starts its faults ("core 3"); `context` is the board's. */
 struct core *core_create(struct engine *engine, const char *name, void *context);
 void *core_context(const struct core *core);
-struct engine *core_engine(const struct core *core);
 /* Lets the core reach `data` at `address` quickly, without the board; NULL takes that back. `address`, and the
  * offset of `data` in its memory, are multiples of PAGE_BYTES. */
 void core_map(struct core *core, uint32_t address, uint32_t bytes, uint8_t *data);
@@ -61,8 +60,6 @@ void core_synchronise(struct core *core);
 void core_run_ahead(struct core *core);
 /* Calls device code, with arguments as for core_start(). */
 union value core_call(struct core *core, const struct function *function, const union value *arguments, int count);
-/* Runs the constructors of C++ variables. */
-void core_construct(struct core *core);
 /* Calls host code with the host's own floating-point rules. */
 void core_call_host(void (*function)(void *context), void *context);
 

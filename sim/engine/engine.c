@@ -155,6 +155,11 @@ static bool build(struct engine *engine, const char *folder, const struct engine
         else if (LLVMLinkModules2(engine->module, module))
             return false;
     }
+    LLVMValueRef constructors = LLVMGetNamedGlobal(engine->module, "llvm.global_ctors");
+
+    if (constructors && LLVMGetArrayLength(LLVMGlobalGetValueType(constructors)) > 0)
+        return DIAG_FAIL(engine->diag, NOWHERE,
+                         "a virtual board runs no constructors: give each static variable a constant value");
     engine->layout = LLVMCreateTargetData(LLVMGetDataLayoutStr(engine->module));
     for (int i = 0; i < origins.count; i++)
         if (!add_symbol(engine, &origins.items[i]))

@@ -135,6 +135,14 @@ TEST(engine_rewrites_pragmas_and_launches)
     CHECK_CONTAINS(outcome("program.cpp", program, 3), "1 2 3 30 300 7 8 6 8 ");
 }
 
+TEST(engine_refuses_a_variable_that_code_must_initialise)
+{
+    CHECK_CONTAINS(outcome("early.cpp",
+                           "extern \"C\" " NOTE "float early = note(1);\nextern \"C\" void run(int) { note(early); }\n",
+                           0),
+                   "runs no constructors");
+}
+
 TEST(engine_names_the_line_of_each_fault)
 {
     static const struct {
