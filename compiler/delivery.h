@@ -3,7 +3,7 @@
 #define COMPILER_DELIVERY_H
 
 #include "codegen/project.h"
-#include "compiler/options.h"
+#include "compiler/session.h"
 
 #include <jansson.h>
 

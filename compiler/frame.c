@@ -80,7 +80,8 @@ static void resize(const struct manifest *manifest, const char *fit, struct fram
     }
 }
 
-void feed_scene(struct rt_scene *scene, const struct image *image)
+/* Feeds a scene from the image until it has a frame. */
+static void feed_scene(struct rt_scene *scene, const struct image *image)
 {
     const int row_bytes = image_row_bytes(image);
 

@@ -2,7 +2,7 @@
 #ifndef COMPILER_FRAME_H
 #define COMPILER_FRAME_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 #include "frontend/image.h"
 #include "ir/manifest.h"
 #include "runtime/resize.h"
@@ -19,8 +19,5 @@ bool frame_read(const struct session *session, const struct manifest *manifest, 
 
 /* Takes the boxes of the window in `input`, and puts the next there. False after the last. */
 bool frame_next_window(const struct frame *frame, const struct rt_detection *boxes, int count);
-
-/* Feeds a scene from the image until it has a frame. */
-void feed_scene(struct rt_scene *scene, const struct image *image);
 
 #endif

@@ -4,6 +4,7 @@
 #include "compiler/game_project.h"
 #include "compiler/game_results.h"
 #include "compiler/game_self_test.h"
+#include "compiler/printing.h"
 #include "compiler/profile_report.h"
 #include "compiler/report/diff.h"
 #include "compiler/report/page.h"

@@ -2,7 +2,7 @@
 #ifndef COMPILER_GAME_COMMANDS_H
 #define COMPILER_GAME_COMMANDS_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 
 bool game_compile(const struct session *session);
 bool game_run(const struct session *session);

@@ -3,6 +3,7 @@
 #include "codegen/c/solver_files.h"
 #include "codegen/c/test_game.h"
 #include "compiler/delivery.h"
+#include "compiler/printing.h"
 #include "compiler/session.h"
 #include "frontend/chip_file.h"
 #include "frontend/plan_file.h"

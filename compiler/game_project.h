@@ -3,7 +3,7 @@
 #define COMPILER_GAME_PROJECT_H
 
 #include "compiler/game_targets.h"
-#include "compiler/options.h"
+#include "compiler/session.h"
 #include "frontend/games/game_set.h"
 
 /* Its members point at each other, so it is never copied. */

@@ -2,7 +2,7 @@
 #ifndef COMPILER_GAME_RESULTS_H
 #define COMPILER_GAME_RESULTS_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 #include "frontend/games/gspec.h"
 #include "sim/game_check.h"
 #include "sim/game_run.h"

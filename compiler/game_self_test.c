@@ -2,8 +2,8 @@
 
 #include "codegen/c/test_game.h"
 #include "compiler/delivery.h"
+#include "compiler/printing.h"
 #include "compiler/profile_report.h"
-#include "compiler/session.h"
 #include "compiler/test_record.h"
 
 static bool report(const struct session *session, const struct game_project *project, const struct test_record *record,

@@ -1,4 +1,5 @@
 #include "compiler/commands.h"
+#include "compiler/option_parser.h"
 #include "compiler/session.h"
 #include "support/integers.h"
 #include "support/text.h"

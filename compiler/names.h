@@ -2,7 +2,7 @@
 #ifndef COMPILER_NAMES_H
 #define COMPILER_NAMES_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 #include "ir/manifest.h"
 
 struct class_names {

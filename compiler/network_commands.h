@@ -2,7 +2,7 @@
 #ifndef COMPILER_NETWORK_COMMANDS_H
 #define COMPILER_NETWORK_COMMANDS_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 
 bool network_plan(const struct session *session);
 bool network_compile(const struct session *session);

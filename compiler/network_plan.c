@@ -4,11 +4,11 @@
 #include "compiler/network_set.h"
 #include "compiler/pipeline.h"
 #include "compiler/plan_json.h"
+#include "compiler/printing.h"
 #include "compiler/report/analysis.h"
 #include "compiler/report/diff.h"
 #include "compiler/report/fields.h"
 #include "compiler/report/page.h"
-#include "compiler/session.h"
 #include "support/text.h"
 
 static void add_op(struct table *table, const json_t *op, bool starts_group)

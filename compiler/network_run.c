@@ -6,6 +6,7 @@
 #include "compiler/opened_project.h"
 #include "compiler/pipeline.h"
 #include "compiler/plan_json.h"
+#include "compiler/printing.h"
 #include "compiler/profile_report.h"
 #include "compiler/report/page.h"
 #include "compiler/results.h"

@@ -4,6 +4,7 @@
 #include "compiler/opened_project.h"
 #include "compiler/pipeline.h"
 #include "compiler/plan_json.h"
+#include "compiler/printing.h"
 #include "compiler/self_test.h"
 #include "compiler/session.h"
 #include "sim/integer_reference.h"

@@ -2,11 +2,8 @@
 #ifndef COMPILER_OPTIONS_H
 #define COMPILER_OPTIONS_H
 
-#include "support/diag.h"
-
+#include <stdbool.h>
 #include <stdint.h>
-
-enum exit_status { EXIT_DONE, EXIT_REFUSED, EXIT_USAGE };
 
 enum option_scope { FOR_ALL, FOR_NETWORKS, FOR_GAMES, FOR_HOST, SCOPE_COUNT };
 
@@ -51,27 +48,5 @@ struct options { /* NOLINT(clang-analyzer-optin.performance.Padding): its fields
     int label; /* counts from 1 */
     bool exact, gambit_format;
 };
-
-/* What every subcommand is given. */
-struct session {
-    struct arena *arena;
-    struct diag *diag;
-    const struct options *options;
-    enum exit_status *failure; /* the exit status if the command fails */
-};
-
-struct command {
-    const char *name;
-    const char *usage;   /* after the name */
-    const char *summary; /* one line */
-    const char *example;
-    bool (*run)(const struct session *session);
-};
-
-/* Fills `options`, which is the session's own, from the words after the command's name. */
-bool options_parse(const struct session *session, int count, char **words, struct options *options);
-/* Sets the option `name` of `options` as --name TEXT would. */
-bool options_override(const struct session *session, struct options *options, const char *name, const char *text);
-void options_print_help(const struct command *command);
 
 #endif

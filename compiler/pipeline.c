@@ -5,6 +5,7 @@
 #include "codegen/weights_blob.h"
 #include "compiler/delivery.h"
 #include "compiler/plan_json.h"
+#include "compiler/printing.h"
 #include "compiler/self_test.h"
 #include "compiler/session.h"
 #include "frontend/darknet/darknet.h"

@@ -3,7 +3,7 @@
 #define COMPILER_PIPELINE_H
 
 #include "compiler/build.h"
-#include "compiler/options.h"
+#include "compiler/session.h"
 
 /* The network that the command line names, with weights if they are needed. */
 struct network *read_network(const struct session *session, bool needs_weights);

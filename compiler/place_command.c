@@ -1,4 +1,6 @@
 /* tilec place: the allocator alone, from a table of buffers to the same table with offsets. */
+#include "compiler/commands.h"
+#include "compiler/printing.h"
 #include "compiler/session.h"
 #include "frontend/buffer_table.h"
 #include "frontend/csv.h"

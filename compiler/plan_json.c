@@ -1,7 +1,7 @@
 #include "compiler/plan_json.h"
 
 #include "codegen/weights_blob.h"
-#include "compiler/session.h"
+#include "compiler/printing.h"
 #include "frontend/plan_file.h"
 #include "ir/head.h"
 #include "support/integers.h"

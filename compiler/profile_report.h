@@ -2,7 +2,7 @@
 #ifndef COMPILER_PROFILE_REPORT_H
 #define COMPILER_PROFILE_REPORT_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 #include "sim/profile.h"
 
 #include <jansson.h>

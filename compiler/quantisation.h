@@ -2,7 +2,7 @@
 #ifndef COMPILER_QUANTISATION_H
 #define COMPILER_QUANTISATION_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 #include "ir/network.h"
 #include "ir/ranges.h"
 

@@ -1,7 +1,7 @@
 #include "compiler/self_test.h"
 
 #include "compiler/delivery.h"
-#include "compiler/session.h"
+#include "compiler/printing.h"
 #include "compiler/test_record.h"
 
 #include <string.h>

@@ -1,9 +1,19 @@
-/* What the subcommands share: the chip that the command line asks for, and the parts of a report that all have. */
+/* What every subcommand is given, and the chip that it is asked for. */
 #ifndef COMPILER_SESSION_H
 #define COMPILER_SESSION_H
 
 #include "compiler/options.h"
-#include "sim/run.h"
+#include "ir/chip.h"
+#include "support/diag.h"
+
+enum exit_status { EXIT_DONE, EXIT_REFUSED, EXIT_USAGE };
+
+struct session {
+    struct arena *arena;
+    struct diag *diag;
+    const struct options *options;
+    enum exit_status *failure; /* the exit status if the command fails */
+};
 
 /* Reports wrong usage, which makes tilec exit with status 2, and returns false. */
 bool usage_error(const struct session *session, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -12,23 +22,5 @@ bool usage_error(const struct session *session, const char *format, ...) PRINTF_
 bool session_chip(const struct session *session, struct chip *chip);
 /* Refuses the options that only the host has, unless `chip`, which may be NULL, is the host. */
 bool check_host_options(const struct session *session, const struct chip *chip);
-
-/* A name from the file system, fit for JSON and a terminal: control characters, and text that is not UTF-8, become `?`.
- */
-const char *as_printable(struct arena *arena, const char *name);
-
-/* Both take the reference to `value`. Real numbers get nine digits, which is all that a float has. */
-const char *json_as_text(struct arena *arena, json_t *value);
-void print_json(json_t *value);
-
-/* {"ms": 57.1, "kind": "estimated", "cycles": 57100000}; a measured time has no cycles, and needs no chip. */
-json_t *time_json(double milliseconds, enum time_kind kind, const struct chip *chip);
-double cycles_to_milliseconds(const struct chip *chip, int64_t cycles);
-void print_time(const json_t *time);
-/* Prints nothing for NULL. */
-void print_traffic(struct arena *arena, const json_t *traffic);
-/* A table of {"L2": {"used": 446720, "size": 524288}, ...}. A resource with "unit" is counted, not measured in bytes.
- */
-void print_memory(struct arena *arena, json_t *memory);
 
 #endif

@@ -1,4 +1,6 @@
 /* tilec targets: the built-in chips, or all of one chip's file. */
+#include "compiler/commands.h"
+#include "compiler/printing.h"
 #include "compiler/session.h"
 #include "frontend/chip_file.h"
 #include "support/text.h"

@@ -2,7 +2,7 @@
 #ifndef COMPILER_TEST_RECORD_H
 #define COMPILER_TEST_RECORD_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 #include "sim/run.h"
 
 struct test_record {

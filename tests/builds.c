@@ -1,5 +1,6 @@
 #include "tests/builds.h"
 
+#include "compiler/option_parser.h"
 #include "compiler/pipeline.h"
 #include "support/integers.h"
 #include "tests/random_network.h"

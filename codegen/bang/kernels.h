@@ -4,9 +4,6 @@
 
 #include "ir/kernel.h"
 
-/* Every project selects this mode with a pragma, and its filters are packed for it. */
-enum { WRAM_BANKS = 64 };
-
 /* Ends with NULL. Every op has one in each precision. */
 extern const struct kernel *const bang_kernels[];
 

@@ -1,6 +1,7 @@
 #include "codegen/bang/bang.h"
 
 #include "codegen/bang/kernels.h"
+#include "codegen/bang/packing.h"
 #include "codegen/bang/project.h"
 #include "codegen/c/heads.h"
 #include "codegen/c/networks.h"

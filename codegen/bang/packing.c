@@ -1,6 +1,5 @@
 #include "codegen/bang/packing.h"
 
-#include "codegen/bang/kernels.h"
 #include "runtime/bang/kernel_shape.h"
 #include "runtime/bang/mlu_half.h"
 #include "support/integers.h"

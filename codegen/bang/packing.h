@@ -4,6 +4,9 @@
 
 #include "ir/kernel.h"
 
+/* Every project selects this mode with a pragma, and its filters are packed for it. */
+enum { WRAM_BANKS = 64 };
+
 /* The convolutions of runtime/bang/kernel_conv.h. */
 enum matrix_form { MATRIX_DIRECT, MATRIX_FOLDED, MATRIX_ABREAST };
 

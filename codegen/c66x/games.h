@@ -20,10 +20,4 @@ struct c66x_batch c66x_pack_games(struct arena *arena, const struct game_family 
 /* A generous bound on the cycles that a game of this size takes. */
 int64_t c66x_longest_game(const struct game_family *family, int rows, int cols);
 
-/* The size of the project's struct rt_answer: two 32-bit words, and then the strategies. */
-static inline int64_t c66x_answer_bytes(const struct game_family *family)
-{
-    return (int64_t)sizeof(double) * (1 + family->rows + family->cols);
-}
-
 #endif

@@ -1,6 +1,5 @@
 #include "codegen/c66x/games_plan.h"
 
-#include "codegen/c66x/games.h"
 #include "ir/formula.h"
 #include "runtime/game/game.h"
 #include "support/integers.h"

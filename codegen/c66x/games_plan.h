@@ -26,6 +26,12 @@ struct game_layout {
     int64_t example_doubles, example_games;
 };
 
+/* The size of the project's struct rt_answer: two 32-bit words, and then the strategies. */
+static inline int64_t c66x_answer_bytes(const struct game_family *family)
+{
+    return (int64_t)sizeof(double) * (1 + family->rows + family->cols);
+}
+
 /* A game_backend's `plan`. Its `detail` is a struct game_layout. */
 bool c66x_plan_games(struct arena *arena, struct diag *diag, const struct game_solver *solver, const json_t *pins,
                      struct game_plan *plan);

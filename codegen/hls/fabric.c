@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-const char *const resource_names[RESOURCE_COUNT] = {"BRAM", "URAM", "DSP", "LUT", "FF"};
+static const char *const resource_names[RESOURCE_COUNT] = {"BRAM", "URAM", "DSP", "LUT", "FF"};
 const char *const ram_names[RAM_COUNT] = {"lutram", "bram", "uram"};
 
 /* Without parity bits, as a chip file gives them. */

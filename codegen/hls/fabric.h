@@ -7,7 +7,6 @@
 
 /* Block RAM is counted in halves of 18 Kb. */
 enum resource { RESOURCE_BRAM, RESOURCE_URAM, RESOURCE_DSP, RESOURCE_LUT, RESOURCE_FF, RESOURCE_COUNT };
-extern const char *const resource_names[RESOURCE_COUNT];
 
 struct resources {
     int64_t of[RESOURCE_COUNT];

@@ -3,7 +3,7 @@
 #ifndef COMPILER_EXPLORE_AXIS_H
 #define COMPILER_EXPLORE_AXIS_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 
 struct axis {
     const char *key;

@@ -2,6 +2,7 @@
 
 #include "compiler/explore/listing.h"
 #include "compiler/explore/modes.h"
+#include "compiler/printing.h"
 #include "compiler/report/fields.h"
 #include "compiler/report/page.h"
 #include "compiler/session.h"

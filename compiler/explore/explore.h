@@ -2,7 +2,7 @@
 #ifndef COMPILER_EXPLORE_EXPLORE_H
 #define COMPILER_EXPLORE_EXPLORE_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 
 bool network_explore(const struct session *session);
 bool game_explore(const struct session *session);

@@ -1,9 +1,9 @@
 #include "compiler/explore/listing.h"
 
 #include "compiler/explore/reasons.h"
+#include "compiler/printing.h"
 #include "compiler/report/analysis.h"
 #include "compiler/report/fields.h"
-#include "compiler/session.h"
 
 #include <ctype.h>
 #include <string.h>

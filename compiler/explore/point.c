@@ -5,6 +5,7 @@
 #include "compiler/network_commands.h"
 #include "compiler/pipeline.h"
 #include "compiler/plan_json.h"
+#include "compiler/printing.h"
 #include "compiler/report/analysis.h"
 #include "compiler/report/fields.h"
 #include "compiler/report/page.h"

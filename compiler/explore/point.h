@@ -3,7 +3,7 @@
 #ifndef COMPILER_EXPLORE_POINT_H
 #define COMPILER_EXPLORE_POINT_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,7 @@
 #include "compiler/explore/axis.h"
 #include "compiler/explore/modes.h"
 #include "compiler/explore/workers.h"
+#include "compiler/printing.h"
 #include "compiler/report/fields.h"
 #include "compiler/session.h"
 #include "frontend/chip_reader.h"

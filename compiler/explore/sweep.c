@@ -2,6 +2,8 @@
 #include "compiler/explore/modes.h"
 #include "compiler/explore/pareto.h"
 #include "compiler/game_targets.h"
+#include "compiler/option_parser.h"
+#include "compiler/printing.h"
 #include "compiler/report/fields.h"
 #include "compiler/session.h"
 #include "frontend/chip_file.h"

@@ -1,8 +1,8 @@
 #include "compiler/report/diff.h"
 
+#include "compiler/printing.h"
 #include "compiler/report/analysis.h"
 #include "compiler/report/fields.h"
-#include "compiler/session.h"
 #include "frontend/plan_file.h"
 #include "support/integers.h"
 

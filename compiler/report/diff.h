@@ -2,7 +2,7 @@
 #ifndef COMPILER_REPORT_DIFF_H
 #define COMPILER_REPORT_DIFF_H
 
-#include "compiler/options.h"
+#include "compiler/session.h"
 
 #include <jansson.h>
 

@@ -35,7 +35,8 @@ static void flatten_into(struct arena *arena, json_t *fields, const char *prefix
     }
 }
 
-json_t *fields_flatten(struct arena *arena, const json_t *record)
+/* A new object that holds each value of `record` that is no object, under its dotted path. */
+static json_t *fields_flatten(struct arena *arena, const json_t *record)
 {
     json_t *fields = json_object();
 

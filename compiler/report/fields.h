@@ -11,8 +11,6 @@ json_t *field_at(const json_t *record, const char *path);
 double number_at(const json_t *record, const char *path);
 const char *text_at(const json_t *record, const char *path);
 
-/* A new object that holds each value of `record` that is no object, under its dotted path. */
-json_t *fields_flatten(struct arena *arena, const json_t *record);
 /* A word, a number, or a list of them with spaces between; "" for NULL. */
 const char *field_text(struct arena *arena, const json_t *value);
 /* A new object with {"old": ..., "new": ...} under the dotted path of each field that differs. */

@@ -1,10 +1,10 @@
 #include "compiler/report/page.h"
 
 #include "compiler/plan_json.h"
+#include "compiler/printing.h"
 #include "compiler/report/analysis.h"
 #include "compiler/report/fields.h"
 #include "compiler/report/timeline.h"
-#include "compiler/session.h"
 #include "support/embedded.h"
 #include "support/files.h"
 

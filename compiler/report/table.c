@@ -1,7 +1,7 @@
 #include "compiler/report/table.h"
 
+#include "compiler/printing.h"
 #include "compiler/report/fields.h"
-#include "compiler/session.h"
 #include "support/integers.h"
 
 #include <math.h>

@@ -169,7 +169,6 @@ static inline device_pointer segment_of(const struct pattern *pattern, int inner
 
 /* spaces.c */
 extern const char *const space_names[];
-enum mlu_space space_of(const struct mlu *mlu, uint32_t address);
 uint8_t *mlu_reach(struct core *core, const struct access *access);
 const char *mlu_describe(struct core *core, uint32_t address);
 /* The worker, which must be running a task. */

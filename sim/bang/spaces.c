@@ -8,7 +8,7 @@ const char *const space_names[] = {
     [MLU_SRAM] = "SRAM",         [MLU_GDRAM] = "GDRAM",     [MLU_LDRAM] = "LDRAM", [MLU_HOST] = "the host's memory",
 };
 
-enum mlu_space space_of(const struct mlu *mlu, uint32_t address)
+static enum mlu_space space_of(const struct mlu *mlu, uint32_t address)
 {
     static const enum mlu_space windows[] = {MLU_NOWHERE, MLU_STACK, MLU_NRAM, MLU_WRAM, MLU_SRAM};
 

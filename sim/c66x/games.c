@@ -2,6 +2,7 @@
 #include "sim/c66x/games.h"
 
 #include "codegen/c66x/games.h"
+#include "codegen/c66x/games_plan.h"
 #include "runtime/game_test.h"
 #include "sim/c66x/chip.h"
 #include "support/integers.h"

@@ -45,7 +45,7 @@ static bool calls(LLVMValueRef value, const char *prefix)
     return LLVMIsACallInst(value) && starts_with(value_name(LLVMGetCalledValue(value)), prefix);
 }
 
-bool is_restrict_mark(LLVMValueRef value)
+static bool is_restrict_mark(LLVMValueRef value)
 {
     return calls(value, RESTRICT_MARK);
 }

@@ -49,6 +49,5 @@ int dependence_distance(struct scope *scope, LLVMValueRef first, LLVMValueRef se
 /* Clang forgets `restrict` on local variables. Given one that is annotated instead, this marks the pointer that it
  * starts with, in a module that is not yet optimised. */
 void mark_restricted_pointers(LLVMModuleRef module);
-bool is_restrict_mark(LLVMValueRef value);
 
 #endif

@@ -1,6 +1,5 @@
-#include "compiler/options.h"
+#include "compiler/option_parser.h"
 
-#include "compiler/session.h"
 #include "frontend/plan_file.h"
 #include "support/files.h"
 #include "support/integers.h"
