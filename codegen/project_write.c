@@ -1,30 +1,34 @@
-/* Puts a project on disk without losing anything. Each file is first written beside its place; only when all are
- * whole are they renamed in. The folder's ledger holds the hash of each file as tilec left it. */
+/* Puts a project on disk without losing anything. Its files are first written to a private folder on the same disk;
+ * only when all are whole are they moved in. The folder's ledger holds the hash of each file as tilec left it. */
 #include "codegen/project.h"
 
+#include "support/cleanup.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/moves.h"
 #include "support/process.h"
 #include "support/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char ledger_name[] = ".tilec-files";
-enum { LEDGER_LIMIT = 1 << 20, HASH_DIGITS = 16, DIFF_LINES = 12 };
+enum { LEDGER_LIMIT = 256 << 20, HASH_DIGITS = 16, DIFF_LINES = 12 };
 
 struct entry {
     const char *name;
     uint64_t hash;
+    const char *draft;
 };
 
 struct update {
     struct arena *arena;
     struct diag *diag;
-    const char *folder;
-    struct entry *before, *after;
+    const char *folder, *drafts;
+    struct entry *before, *after; /* both sorted by name, once they are complete */
     size_t before_count, after_count;
 };
 
@@ -33,15 +37,10 @@ static const char *final_path(const struct update *update, const char *name)
     return path_join(update->arena, update->folder, name);
 }
 
-static const char *draft_path(const struct update *update, const char *name)
-{
-    return arena_printf(update->arena, "%s.tilec-draft", final_path(update, name));
-}
-
 /* 0 if there is no such file. */
 static uint64_t hash_file(const char *path)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = is_regular_file(path) ? fopen(path, "rb") : NULL;
     char chunk[1 << 16];
     uint64_t hash = 0;
     size_t count;
@@ -56,12 +55,14 @@ static uint64_t hash_file(const char *path)
     return hash;
 }
 
+static int by_name(const void *first, const void *second)
+{
+    return strcmp(((const struct entry *)first)->name, ((const struct entry *)second)->name);
+}
+
 static const struct entry *find_entry(const struct entry *entries, size_t count, const char *name)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(entries[i].name, name) == 0)
-            return &entries[i];
-    return NULL;
+    return count > 0 ? bsearch(&(struct entry){.name = name}, entries, count, sizeof *entries, by_name) : NULL;
 }
 
 static void read_ledger(struct update *update)
@@ -75,28 +76,37 @@ static void read_ledger(struct update *update)
         const uint64_t hash = strtoumax(line, &name, 16);
 
         /* A name that leads out of the folder was not written by tilec. */
-        if (name - line == HASH_DIGITS && *name++ == ' ' && !strstr(name, ".."))
+        if (name - line == HASH_DIGITS && *name++ == ' ' && !strstr(name, "../"))
             *ARENA_APPEND(update->arena, update->before, update->before_count) = (struct entry){name, hash};
     }
+    if (update->before)
+        qsort(update->before, update->before_count, sizeof *update->before, by_name);
+}
+
+/* In the project's folder or, so that a failure leaves none, in the nearest one above it that exists. */
+static bool create_drafts_folder(struct update *update)
+{
+    const char *home = update->folder;
+
+    while (!file_exists(home) && strcmp(home, path_folder(update->arena, home)) != 0)
+        home = path_folder(update->arena, home);
+    update->drafts = private_folder_create(update->arena, home, ".tilec-drafts-");
+    return update->drafts || DIAG_FAIL(update->diag, NOWHERE, "cannot write in %s: %s", home, strerror(errno));
 }
 
 static bool write_draft(struct update *update, const struct project_file *file)
 {
-    const char *path = draft_path(update, file->name);
-
-    if (!folder_create(update->diag, arena_copy_text(update->arena, path, (size_t)(path_name(path) - path))))
-        return false;
-    struct entry *entry = ARENA_APPEND(update->arena, update->after, update->after_count);
+    const char *path = arena_printf(update->arena, "%s/%zu", update->drafts, update->after_count);
     FILE *stream = fopen(path, "wb");
     bool written = stream && (file->write ? file->write(file->context, stream)
                                           : fwrite(file->data, 1, file->size, stream) == file->size);
 
-    entry->name = file->name;
     if (stream)
         written &= fclose(stream) == 0;
     if (!written)
         return DIAG_FAIL(update->diag, NOWHERE, "cannot write %s: %s", final_path(update, file->name), strerror(errno));
-    entry->hash = hash_file(path);
+    *ARENA_APPEND(update->arena, update->after, update->after_count) =
+        (struct entry){file->name, hash_file(path), path};
     return true;
 }
 
@@ -109,8 +119,24 @@ static bool write_drafts(struct update *update, const struct project *project)
             return false;
         text_printf(&ledger, "%0*" PRIx64 " %s\n", HASH_DIGITS, update->after[i].hash, update->after[i].name);
     }
-    return write_draft(
-        update, &(struct project_file){.name = ledger_name, .data = text_string(&ledger), .size = ledger.length});
+    if (!write_draft(update,
+                     &(struct project_file){.name = ledger_name, .data = text_string(&ledger), .size = ledger.length}))
+        return false;
+    qsort(update->after, update->after_count, sizeof *update->after, by_name);
+    return true;
+}
+
+/* Not even --force removes a folder, which may hold anything. */
+static bool no_folder_is_in_the_way(const struct update *update)
+{
+    for (size_t i = 0; i < update->after_count; i++) {
+        const char *path = final_path(update, update->after[i].name);
+
+        if (is_folder(path))
+            return DIAG_FAIL(update->diag, NOWHERE,
+                             "%s is a folder, and the project has a file of that name; move it away", path);
+    }
+    return true;
 }
 
 static bool may_replace(const struct update *update, const char *name)
@@ -119,7 +145,7 @@ static bool may_replace(const struct update *update, const char *name)
     const struct entry *after = find_entry(update->after, update->after_count, name);
     const char *path = final_path(update, name);
 
-    if (!file_exists(path) || strcmp(name, ledger_name) == 0)
+    if (!is_regular_file(path) || strcmp(name, ledger_name) == 0)
         return true;
     const uint64_t hash = hash_file(path);
     if ((before && before->hash == hash) || (after && after->hash == hash))
@@ -143,18 +169,47 @@ static bool nothing_is_lost(const struct update *update)
     return safe;
 }
 
-static bool commit(const struct update *update)
+/* What is replaced or removed goes among the drafts, so that it can be put back. */
+static bool set_aside(const struct update *update, struct moves *moves, const char *path)
 {
-    for (size_t i = 0; i < update->after_count; i++) {
-        const char *name = update->after[i].name, *path = final_path(update, name);
+    return !is_regular_file(path) ||
+           moves_rename(moves, path, arena_printf(update->arena, "%s/old-%zu", update->drafts, moves->count));
+}
 
-        if (hash_file(path) != update->after[i].hash && rename(draft_path(update, name), path) != 0)
+static bool move_in(const struct update *update, struct moves *moves)
+{
+    for (const struct entry *entry = update->after; entry < update->after + update->after_count; entry++) {
+        const char *path = final_path(update, entry->name);
+
+        if (is_regular_file(path) && hash_file(path) == entry->hash)
+            continue;
+        if (!moves_create_folder(moves, path_folder(update->arena, path)) || !set_aside(update, moves, path) ||
+            !moves_rename(moves, entry->draft, path))
             return DIAG_FAIL(update->diag, NOWHERE, "cannot write %s: %s", path, strerror(errno));
     }
-    for (size_t i = 0; i < update->before_count; i++)
-        if (!find_entry(update->after, update->after_count, update->before[i].name))
-            remove(final_path(update, update->before[i].name));
+    for (size_t i = 0; i < update->before_count; i++) {
+        const char *name = update->before[i].name, *path = final_path(update, name);
+
+        if (!find_entry(update->after, update->after_count, name) && !set_aside(update, moves, path))
+            return DIAG_FAIL(update->diag, NOWHERE, "cannot remove %s: %s", path, strerror(errno));
+    }
     return true;
+}
+
+static bool commit(const struct update *update)
+{
+    struct moves moves = {.arena = update->arena};
+
+    interrupts_hold();
+    const bool moved = move_in(update, &moves);
+
+    if (!moved)
+        moves_undo(&moves);
+    for (size_t i = 0; moved && i < update->before_count; i++) /* the folders that are now empty */
+        if (strchr(update->before[i].name, '/'))
+            rmdir(path_folder(update->arena, final_path(update, update->before[i].name)));
+    interrupts_release();
+    return moved;
 }
 
 /* The project's folder is on the include path, so the header named after the prefix could hide another. */
@@ -176,24 +231,13 @@ static bool has_distinct_headers(const struct project *project, struct diag *dia
 bool project_write(const struct project *project, struct diag *diag, const char *folder, bool force)
 {
     struct update update = {.arena = project->arena, .diag = diag, .folder = folder};
-    sigset_t interrupts, previous;
 
-    if (!has_distinct_headers(project, diag))
+    if (!has_distinct_headers(project, diag) || !create_drafts_folder(&update))
         return false;
-    /* An interrupt takes effect once the folder is whole again. */
-    sigemptyset(&interrupts);
-    sigaddset(&interrupts, SIGINT);
-    sigaddset(&interrupts, SIGTERM);
-    sigaddset(&interrupts, SIGHUP);
-    sigprocmask(SIG_BLOCK, &interrupts, &previous);
-
     read_ledger(&update);
-    const bool done = folder_create(diag, folder) && write_drafts(&update, project) &&
+    const bool done = write_drafts(&update, project) && no_folder_is_in_the_way(&update) &&
                       (force || nothing_is_lost(&update)) && commit(&update);
-    for (size_t i = 0; i < update.after_count; i++)
-        remove(draft_path(&update, update.after[i].name));
-
-    sigprocmask(SIG_SETMASK, &previous, NULL);
+    folder_remove(update.drafts);
     return done;
 }
 

@@ -11,7 +11,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 typedef bool subcommand(const struct session *session);
 
@@ -23,8 +22,8 @@ static bool starts_with_section(const char *path)
     const struct source *source = source_read(&arena, &(struct diag){0}, path, LARGEST_CFG);
     const char *at = source ? source->text : "";
 
-    for (at += strspn(at, " \t\r\n"); *at == '#' || *at == ';'; at += strspn(at, " \t\r\n"))
-        at += strcspn(at, "\r\n");
+    for (at += strspn(at, " \t\n"); *at == '#' || *at == ';'; at += strspn(at, " \t\n"))
+        at += strcspn(at, "\n");
     const bool found = *at == '[' && isalpha((unsigned char)at[1 + strspn(at + 1, " \t")]);
     arena_free(&arena);
     return found;
@@ -32,9 +31,7 @@ static bool starts_with_section(const char *path)
 
 static bool is_network(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-
-    return (extension && (strcasecmp(extension, ".cfg") == 0 || strcmp(extension, ".weights") == 0)) ||
+    return has_extension(path, ".cfg") || has_extension(path, ".weights") ||
            (is_regular_file(path) && starts_with_section(path));
 }
 

@@ -155,7 +155,7 @@ bool frame_read(const struct session *session, const struct manifest *manifest, 
         frame->input = darknet_random_input(session->arena, shape);
         return true;
     }
-    if (!ends_with(file.path, ".f32"))
+    if (!has_extension(file.path, ".f32"))
         return read_image(session, manifest, frame);
     file.bytes = file_read(session->arena, session->diag, file.path, INT32_MAX, &file.size);
     return file.bytes && read_tensor(session, file, shape, frame);

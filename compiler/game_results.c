@@ -3,7 +3,6 @@
 #include "support/integers.h"
 #include "support/text.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -122,18 +121,9 @@ static const char *strategy_name(struct arena *arena, const struct game *game, i
     return names && *names[strategy] ? names[strategy] : arena_printf(arena, "%d", strategy + 1);
 }
 
-/* Names come from files in any encoding; JSON must be UTF-8. */
 static json_t *json_name(struct arena *arena, const char *name)
 {
-    json_t *string = json_string(name);
-    char *ascii;
-
-    if (string)
-        return string;
-    ascii = arena_copy_text(arena, name, strlen(name));
-    for (char *at = ascii; *at; at++)
-        *at = isascii(*at) ? *at : '?';
-    return json_string(ascii);
+    return json_string(is_utf8(name) ? name : as_printable(arena, name));
 }
 
 static void add_strategies(struct arena *arena, json_t *object, const struct game_result *result, int player)
@@ -187,26 +177,16 @@ static const char *probability(const struct game_result *result, int player, int
     return (result->is_exact ? result->exact.strategies[player] : result->strategies[player].spellings)[strategy];
 }
 
-/* A name may span lines or hold a terminal's escapes. */
-static const char *one_line(struct arena *arena, const char *name)
-{
-    char *line = arena_copy_text(arena, name, strlen(name));
-
-    for (char *at = line; *at; at++)
-        *at = iscntrl((unsigned char)*at) ? ' ' : *at;
-    return line;
-}
-
 static void print_player(struct arena *arena, const struct game_result *result, int player)
 {
     const struct game *game = result->game;
     const char *payoff =
         result->is_exact ? result->exact.payoffs[player] : arena_printf(arena, "%g", result->verdict.payoff[player]);
 
-    printf("  %s, payoff %s\n", one_line(arena, game->names[player].player), payoff);
+    printf("  %s, payoff %s\n", as_printable(arena, game->names[player].player), payoff);
     for (int i = 0; i < game_strategies(game, player); i++)
         if (strcmp(probability(result, player, i), "0") != 0)
-            printf("    %-12s  %s\n", one_line(arena, strategy_name(arena, game, player, i)),
+            printf("    %-12s  %s\n", as_printable(arena, strategy_name(arena, game, player, i)),
                    probability(result, player, i));
 }
 
@@ -229,7 +209,7 @@ void game_result_print(const struct session *session, const struct game_result *
         print_as_gambit(result);
         return;
     }
-    printf("%s (%d x %d): ", one_line(session->arena, game->name), game->rows, game->cols);
+    printf("%s (%d x %d): ", as_printable(session->arena, game->name), game->rows, game->cols);
     if (!result->solved) {
         printf("unsolved after %" PRId64 " pivots\n", answer->pivots);
         return;
@@ -248,7 +228,7 @@ void game_result_print(const struct session *session, const struct game_result *
 void game_result_print_verdict(const struct session *session, const struct game_result *result)
 {
     const struct game_verdict *verdict = &result->verdict;
-    const char *name = one_line(session->arena, result->game->name);
+    const char *name = as_printable(session->arena, result->game->name);
 
     if (result->solved)
         printf("ok        %s: regrets %.2g and %.2g, within %.2g and %.2g\n", name, verdict->regret[ROW_PLAYER],

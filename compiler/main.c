@@ -2,9 +2,11 @@
 #include "compiler/option_parser.h"
 #include "compiler/session.h"
 #include "support/integers.h"
+#include "support/process.h"
 #include "support/text.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define VERSION "0.1.0"
@@ -68,6 +70,8 @@ int main(int argc, char **argv)
     struct options options = {0};
     enum exit_status failure = EXIT_REFUSED;
 
+    process_prepare();
+    json_set_alloc_funcs(checked_malloc, free);
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;

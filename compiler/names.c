@@ -25,64 +25,76 @@ static int class_count(const struct manifest *manifest)
     return count;
 }
 
-static const char *names_path(const struct session *session, const char *cfg)
+/* A comment is a `#` and a blank, at the start of a line or after a blank: `C#`, `#` and `ship #2` are names. */
+static size_t length_before_comment(const char *line, size_t length)
 {
-    if (session->options->names_path || !ends_with(cfg, ".cfg"))
-        return session->options->names_path;
-    const char *beside = arena_printf(session->arena, "%.*s.names", (int)(strlen(cfg) - strlen(".cfg")), cfg);
-    return file_exists(beside) ? beside : NULL;
+    for (size_t i = 0; i + 2 < length; i++)
+        if (line[i] == '#' && isblank((unsigned char)line[i + 1]) && (i == 0 || isblank((unsigned char)line[i - 1])))
+            return i;
+    return length;
 }
 
-/* Without blanks at its ends, and with nothing that a terminal would obey. */
-static const char *clean_name(struct arena *arena, const char *line, size_t length)
+static const char *without_outer_blanks(struct arena *arena, const char *text, size_t length)
 {
-    const size_t indent = strspn(line, " \t");
+    const size_t indent = strspn(text, " \t");
 
-    while (length > indent && isblank((unsigned char)line[length - 1]))
+    while (length > indent && isblank((unsigned char)text[length - 1]))
         length--;
-    char *name = arena_copy_text(arena, line + indent, length - indent);
-    for (char *letter = name; *letter; letter++)
-        if (iscntrl((unsigned char)*letter))
-            *letter = ' ';
-    return name;
+    return arena_copy_text(arena, text + indent, length - indent);
 }
 
-static bool is_utf8(const char *text)
+/* A line that is all comment names no class; an empty one is a class without a name. */
+static bool read_lines(const struct session *session, const struct source *source, struct class_names *names)
 {
-    json_t *string = json_string(text);
-    const bool valid = string != NULL;
+    struct location where = {source, 1};
 
-    json_decref(string);
-    return valid;
+    for (const char *line = source->text; *line; where.line++) {
+        const size_t length = strcspn(line, "\n"), kept = length_before_comment(line, length);
+        const char *name = without_outer_blanks(session->arena, line, kept);
+
+        if (!is_utf8(name)) {
+            diag_error(session->diag, where, "this name is not UTF-8");
+            diag_hint(session->diag, "save the file as UTF-8");
+            return false;
+        }
+        if (*name || kept == length)
+            *ARENA_APPEND(session->arena, names->names, names->count) = as_printable(session->arena, name);
+        line += length + (line[length] == '\n');
+    }
+    return true;
+}
+
+/* Empty lines go if they are at the end, or if the others are just as many as the classes. */
+static void drop_empty_lines(struct class_names *names, int classes)
+{
+    int named = 0;
+
+    for (int i = 0; i < names->count; i++)
+        named += *names->names[i] != '\0';
+    for (int i = 0, kept = 0; named == classes && i < names->count; i++)
+        if (*names->names[i])
+            names->names[kept++] = names->names[i];
+    if (named == classes)
+        names->count = named;
+    while (names->count > 0 && !*names->names[names->count - 1])
+        names->count--;
 }
 
 bool names_read(const struct session *session, const char *cfg, const struct manifest *manifest,
                 struct class_names *names)
 {
-    const char *path = names_path(session, cfg);
+    const char *path = session->options->names_path;
     const int classes = class_count(manifest);
-    int lines = 0;
 
     *names = (struct class_names){0};
+    if (!path && has_extension(cfg, ".cfg"))
+        path = file_beside(session->arena, cfg, ".names");
     if (!path)
         return true;
     const struct source *source = source_read(session->arena, session->diag, path, MOST_FILE_BYTES);
-    if (!source)
+    if (!source || !read_lines(session, source, names))
         return false;
-    for (const char *line = source->text; *line;) {
-        const size_t length = strcspn(line, "\r\n");
-        const char *name = clean_name(session->arena, line, length);
-
-        *ARENA_APPEND(session->arena, names->names, lines) = name;
-        if (!is_utf8(name)) {
-            diag_error(session->diag, (struct location){source, lines, 0}, "this name is not UTF-8");
-            diag_hint(session->diag, "save the file as UTF-8");
-            return false;
-        }
-        names->count = name[0] ? lines : names->count;
-        line += length;
-        line += starts_with(line, "\r\r\n") ? 3 : starts_with(line, "\r\n") ? 2 : *line != '\0';
-    }
+    drop_empty_lines(names, classes);
     if (classes > 0 && names->count != classes) {
         diag_warning(session->diag, (struct location){.source = source},
                      "the file has %d lines, and the network has %d classes", names->count, classes);

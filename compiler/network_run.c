@@ -184,7 +184,7 @@ static bool run_subject(const struct session *session, struct subject *subject)
     if (options->draw_path && options->frame_path && is_same_file(options->draw_path, options->frame_path))
         return usage_error(session, "--draw would %s the input %s; give it another name",
                            is_many ? "add to" : "replace", options->frame_path);
-    if (options->draw_path && !is_many && !ends_with(options->draw_path, ".png"))
+    if (options->draw_path && !is_many && !has_extension(options->draw_path, ".png"))
         return usage_error(session, "--draw takes FILE.png, not '%s'", options->draw_path);
     if (has_windows && !has_head(request->manifest))
         return usage_error(session, "--fit windows merges boxes, and this network has no detection head");

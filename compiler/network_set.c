@@ -19,7 +19,7 @@ struct member {
 /* Among several networks, weights are told from a cfg by their name. */
 static bool is_cfg(const char *path)
 {
-    return ends_with(path, ".cfg") || ends_with(path, ".CFG");
+    return has_extension(path, ".cfg");
 }
 
 /* The cfg's name, fit for C and unlike the others'. */

@@ -221,7 +221,7 @@ static const char *store_value(struct arena *arena, const struct option_row *row
         return parse_tile(text, field) ? NULL : "a width, a height, channels and perhaps a depth, such as 13x8x32/64";
     case NEW_FILE: /* if its name was forgotten, an input must not be overwritten in its place */
         *(const char **)field = text;
-        return ends_with(text, strchr(row->value, '.')) ? NULL : row->value;
+        return has_extension(text, strchr(row->value, '.')) ? NULL : row->value;
     default:
         *(const char **)field = text;
         if (row->kind == PREFIX && !is_valid_prefix(text))
@@ -237,8 +237,11 @@ static bool take_option(const struct session *session, const struct option_row *
         return usage_error(session, "`tilec %s` has no --%s; it belongs to: %s", options->command, row->name,
                            row->commands);
     const char *expected = store_value(session->arena, row, text, options);
-    if (expected)
-        return usage_error(session, "--%s takes %s, not '%s'", row->name, expected, text);
+    if (expected) {
+        usage_error(session, "--%s takes %s, not '%s'", row->name, expected, text);
+        diag_hint_decimal_comma(session->diag, text);
+        return false;
+    }
     if (!options->first_option[row->scope])
         options->first_option[row->scope] = row->name;
     return true;

@@ -22,7 +22,7 @@
 struct network *read_network(const struct session *session, bool needs_weights)
 {
     const struct options *options = session->options;
-    const int weights_at = ends_with(options->inputs[0], ".weights") ? 0 : 1;
+    const int weights_at = has_extension(options->inputs[0], ".weights") ? 0 : 1;
     const char *weights = options->input_count > 1 ? options->inputs[weights_at] : NULL;
 
     if (options->input_count > 2 || (options->input_count == 1 && weights_at == 0)) {

@@ -2,21 +2,8 @@
 
 #include "support/text.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-
-const char *as_printable(struct arena *arena, const char *name)
-{
-    char *copy = arena_printf(arena, "%s", name);
-    json_t *as_json = json_string(name);
-
-    for (char *at = copy; *at; at++)
-        if (iscntrl((unsigned char)*at) || (!as_json && !isascii(*at)))
-            *at = '?';
-    json_decref(as_json);
-    return copy;
-}
 
 const char *json_as_text(struct arena *arena, json_t *value)
 {

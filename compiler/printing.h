@@ -4,10 +4,6 @@
 
 #include "sim/run.h"
 
-/* A name from the file system, fit for JSON and a terminal: control characters, and text that is not UTF-8, become `?`.
- */
-const char *as_printable(struct arena *arena, const char *name);
-
 /* Both take the reference to `value`. Real numbers get nine digits, which is all that a float has. */
 const char *json_as_text(struct arena *arena, json_t *value);
 void print_json(json_t *value);

@@ -7,6 +7,8 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_FILE_BYTES = 64 << 20, MOST_ROWS = 1000000, MOST_TITLE_ROWS = 50, NO_COLUMN = -1 };
@@ -125,6 +127,7 @@ static bool read_header(struct table_reader *reader, struct buffer_table *table)
     for (enum column column = 0; column < COLUMN_COUNT; column++)
         if (!locate_column(reader, column))
             return false;
+    reader->csv.last_column = csv->cell_count - 1;
     table->column_count = csv->cell_count;
     table->columns = copy_cells(csv, csv->cell_count);
     table->id_column = reader->positions[COLUMN_ID];
@@ -140,6 +143,21 @@ static bool is_empty_fraction(const char *text)
     return text[1 + zeros] == '\0' && zeros != 3;
 }
 
+/* 1e+2 and 1.5e3 mean what they say, and so does 2.56e+02. 1.05E+06 is how a spreadsheet rounds 1048576. */
+static bool parse_scientific(const char *text, int64_t *number)
+{
+    const size_t mantissa = strspn(text, "+-.0123456789");
+    const char *point = memchr(text, '.', mantissa);
+    const ptrdiff_t decimals = point ? text + mantissa - point - 1 : 0;
+    char *end;
+    const double real = strtod(text, &end);
+
+    if (tolower((unsigned char)text[mantissa]) != 'e' || *end || !(fabs(real) < 0x1p53))
+        return false;
+    *number = (int64_t)real;
+    return (double)*number == real && (decimals < 2 || decimals >= strtol(text + mantissa + 1, NULL, 10));
+}
+
 static bool parse_whole(const char *text, int64_t *number)
 {
     char *end;
@@ -150,7 +168,7 @@ static bool parse_whole(const char *text, int64_t *number)
         return false;
     while (isspace((unsigned char)*end))
         end++;
-    return *end == '\0' || is_empty_fraction(end);
+    return *end == '\0' || is_empty_fraction(end) || parse_scientific(text, number);
 }
 
 static bool read_number(const struct table_reader *reader, enum column column, int64_t *number)
@@ -165,8 +183,9 @@ static bool read_number(const struct table_reader *reader, enum column column, i
     const struct csv_cell *cell = &csv->cells[position];
     if (!parse_whole(cell->text, number) && !(column == COLUMN_SIZE && parse_size(cell->text, number))) {
         diag_error(reader->diag, cell->where, "`%s` must be a whole number, not `%.40s`", name, cell->text);
-        diag_hint(reader->diag, "write it in full, with no exponent and no separators between thousands%s",
-                  column == COLUMN_SIZE ? "; a size may end in K, M or G" : "");
+        if (!diag_hint_decimal_comma(reader->diag, cell->text))
+            diag_hint(reader->diag, "write it with all its digits, and no separators between thousands%s",
+                      column == COLUMN_SIZE ? "; a size may end in K, M or G" : "");
         return false;
     }
     return column != COLUMN_SIZE || (*number >= 0 && *number <= MOST_BYTES) ||
@@ -180,9 +199,14 @@ static bool read_row(const struct table_reader *reader, struct buffer_table *tab
 
     if (table->row_count == MOST_ROWS)
         return DIAG_FAIL(reader->diag, csv->cells[0].where, "a table may have at most %d buffers", MOST_ROWS);
-    if (csv->cell_count > table->column_count)
-        return DIAG_FAIL(reader->diag, csv->cells[table->column_count].where,
-                         "this row has more cells than the header, which has %d", table->column_count);
+    if (csv->cell_count > table->column_count) {
+        diag_error(reader->diag, csv->cells[table->column_count].where,
+                   "this row has more cells than the header, which has %d", table->column_count);
+        if (csv->delimiter == ',')
+            diag_hint(reader->diag,
+                      "a decimal comma, a comma between thousands, or one in an id without quotes starts another cell");
+        return false;
+    }
     if (!read_number(reader, COLUMN_LOWER, &row.lower) || !read_number(reader, COLUMN_UPPER, &row.upper) ||
         !read_number(reader, COLUMN_SIZE, &row.size))
         return false;

@@ -1,5 +1,6 @@
 #include "frontend/chip_fields.h"
 
+#include "frontend/json_file.h"
 #include "support/integers.h"
 #include "support/text.h"
 
@@ -68,7 +69,13 @@ static const char *const role_names[ROLE_COUNT] = {"inner", "tiles", "filters", 
 static const enum memory_scope role_scopes[ROLE_COUNT] = {SCOPE_CORE,    SCOPE_CORE, SCOPE_CORE,
                                                           SCOPE_CLUSTER, SCOPE_CHIP, SCOPE_EXTERNAL};
 
-bool chip_is_word(const char *string, const char *punctuation)
+bool chip_is_name(struct arena *arena, const char *string)
+{
+    return string && *string && strlen(string) <= LONGEST_WORD && strcmp(as_comment(arena, string), string) == 0;
+}
+
+/* A letter, then letters, digits and any of `punctuation`: safe in C, Make, Tcl and commands. */
+static bool is_word(const char *string, const char *punctuation)
 {
     if (!string || !isalpha((unsigned char)string[0]) || strlen(string) > LONGEST_WORD)
         return false;
@@ -85,10 +92,9 @@ static const char *child_path(const struct chip_reader *reader, const char *path
 /* Reports "PATH must be EXPECTED, not VALUE". */
 static bool refuse(const struct chip_reader *reader, const char *path, const char *expected, const json_t *value)
 {
-    char *given = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
-
-    diag_error(reader->diag, chip_locate(reader, path), "%s must be %s, not %.60s", path, expected, given);
-    free(given);
+    diag_error(reader->diag, chip_locate(reader, path), "%s must be %s, not %.60s", path, expected,
+               json_spelling(reader->arena, value));
+    diag_hint_decimal_comma(reader->diag, json_string_value(value));
     return false;
 }
 
@@ -188,6 +194,8 @@ static bool read_record(const struct chip_reader *reader, json_t *object, const 
             continue;
         if (value && !read_number(reader, child_path(reader, path, field->name), field, value, &number))
             return false;
+        if (json_is_real(value)) /* so that a plan holds the same chip, however this was spelt */
+            json_object_set_new(object, field->name, json_integer(number));
         if (field->kind == FIELD_INT)
             *(int *)member = (int)number;
         else
@@ -196,14 +204,16 @@ static bool read_record(const struct chip_reader *reader, json_t *object, const 
     return true;
 }
 
-static bool read_choice(const struct chip_reader *reader, const char *path, const json_t *value,
-                        const char *const *names, size_t count, size_t *index)
+static bool read_choice(const struct chip_reader *reader, const char *path, json_t *value, const char *const *names,
+                        size_t count, size_t *index)
 {
     const char *word = json_is_string(value) ? json_string_value(value) : "";
 
-    *index = find_name(word, names, count);
-    if (*index < count)
+    *index = find_name(as_lower_case(reader->arena, word), names, count);
+    if (*index < count) {
+        json_string_set(value, names[*index]);
         return true;
+    }
     refuse(reader, path, "a known word", value);
     chip_hint_names(reader, word, names, count);
     return false;
@@ -259,7 +269,7 @@ static bool read_memory(const struct chip_reader *reader, json_t *memories, cons
     struct memory *memory = &chip->memories[chip->memory_count];
     size_t scope;
 
-    if (!chip_is_word(name, "_"))
+    if (!is_word(name, "_"))
         return DIAG_FAIL(reader->diag, chip_locate(reader, path),
                          "a memory's name must be a letter, then letters, digits and `_`, not `%.100s`", name);
     memory->name = name;
@@ -318,7 +328,7 @@ static bool read_unit(const struct chip_reader *reader, json_t *units, const cha
     int64_t number;
 
     if (!parse_number(model, FIELD_SIZE, &number))
-        return chip_is_word(json_string_value(value), "_-.:") ||
+        return is_word(json_string_value(value), "_-.:") ||
                refuse(reader, path, "a letter, then letters, digits and `_-.:`", value);
     const struct field field = {.kind = FIELD_SIZE, .least = number > 0, .most = max_i64(MOST_UNIT, 2 * number)};
     if (!read_number(reader, path, &field, value, &number))
@@ -365,13 +375,15 @@ static bool check_assumed(const struct chip_reader *reader, json_t *description)
 static bool read_identity(const struct chip_reader *reader, json_t *description, struct chip *chip)
 {
     const json_t *name = json_object_get(description, "name"), *text = json_object_get(description, "description");
-    const json_t *family = json_object_get(description, "family");
+    json_t *family = json_object_get(description, "family");
 
+    if (json_is_string(family))
+        json_string_set(family, as_lower_case(reader->arena, json_string_value(family)));
     chip->name = json_string_value(name);
     chip->description = text ? json_string_value(text) : "";
     chip->family = json_is_string(family) ? json_string_value(family) : "";
-    if (!chip_is_word(chip->name, "_-."))
-        return refuse(reader, "name", "a letter, then letters, digits and `_-.`", name);
+    if (!chip_is_name(reader->arena, chip->name))
+        return refuse(reader, "name", "up to 63 bytes of letters, digits, spaces and `._-+,()`", name);
     if (!chip->description)
         return refuse(reader, "description", "text", text);
     chip->description = as_comment(reader->arena, chip->description);

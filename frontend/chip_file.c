@@ -1,6 +1,7 @@
 #include "frontend/chip_file.h"
 
 #include "frontend/chip_fields.h"
+#include "frontend/json_file.h"
 #include "support/embedded.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -45,7 +46,8 @@ static json_t *load_families(void)
 static const struct source *find_source(const struct chip_reader *reader, const char *name, const struct source *heir)
 {
     struct arena *arena = reader->arena;
-    const char *builtin = arena_printf(arena, "chips/%s.json", name), *text = embedded_text(builtin), *path = name;
+    const char *builtin = arena_printf(arena, "chips/%s.json", as_lower_case(arena, name)),
+               *text = embedded_text(builtin), *path = name;
     size_t count;
 
     if (text) {
@@ -66,15 +68,9 @@ static const struct source *find_source(const struct chip_reader *reader, const 
 
 static bool parse_layer(const struct chip_reader *reader, struct chip_layer *layer)
 {
-    json_error_t error;
-
-    layer->json = json_loads(layer->source->text, JSON_REJECT_DUPLICATES, &error);
-    if (!layer->json) {
-        diag_error(reader->diag, (struct location){layer->source, error.line, error.column}, "%s", error.text);
-        diag_hint(reader->diag, "a chip file is JSON: no comments, no comma after a last item, and quotes around "
-                                "\"512K\" and \"0x00800000\"");
+    layer->json = json_file_parse(reader->diag, layer->source);
+    if (!layer->json)
         return false;
-    }
     return json_is_object(layer->json) ||
            DIAG_FAIL(reader->diag, (struct location){.source = layer->source}, "a chip file must be a JSON object");
 }
@@ -112,14 +108,15 @@ static void merge(json_t *target, json_t *patch)
     json_t *value;
 
     json_object_foreach (patch, key, value) {
-        json_t *present = json_object_get(target, key);
+        const char *own = json_key_like(target, key);
+        json_t *present = json_object_get(target, own);
 
         if (json_is_null(value) && present)
-            json_object_del(target, key);
+            json_object_del(target, own);
         else if (json_is_object(value) && json_is_object(present))
             merge(present, value);
         else
-            json_object_set_new(target, key, json_deep_copy(value));
+            json_object_set_new(target, own, json_deep_copy(value));
     }
 }
 
@@ -150,7 +147,7 @@ static json_t *merge_ancestors(struct arena *arena, const struct chip_layer *lay
     json_t *description = layer->below ? merge_ancestors(arena, layer->below) : json_object();
     const char *stem = path_stem(arena, layer->source->path);
 
-    if (layer->below && chip_is_word(stem, "_-."))
+    if (layer->below && chip_is_name(arena, stem))
         json_object_set_new(description, "name", json_string(stem));
     apply_layer(description, layer->json);
     json_object_del(description, "inherits");
@@ -161,7 +158,8 @@ static json_t *merge_ancestors(struct arena *arena, const struct chip_layer *lay
 static json_t *patch_for(const struct chip_reader *reader, const char *setting, json_t *present, const char *path,
                          json_t *value)
 {
-    const char *key = arena_copy_text(reader->arena, path, strcspn(path, ".")), *rest = path + strlen(key);
+    const char *key = json_key_like(present, arena_copy_text(reader->arena, path, strcspn(path, ".")));
+    const char *rest = path + strlen(key);
 
     if (*rest && !json_is_object(json_object_get(present, key))) {
         diag_error(reader->diag, NOWHERE, "--set %s: this chip has no group of fields named `%s`", setting, key);
@@ -177,11 +175,8 @@ static json_t *patch_for(const struct chip_reader *reader, const char *setting, 
 static bool apply_setting(struct chip_reader *reader, json_t *description, const char *setting)
 {
     const char *equals = strchr(setting, '=');
-    json_t *as_text = json_string(setting);
-    const bool is_unicode = as_text != NULL;
 
-    json_decref(as_text);
-    if (!equals || !is_unicode)
+    if (!equals || !is_utf8(setting))
         return DIAG_FAIL(reader->diag, NOWHERE, "--set %s: expected KEY=VALUE, such as memories.L2.size=256K", setting);
 
     const char *path = arena_copy_text(reader->arena, setting, (size_t)(equals - setting));

@@ -3,12 +3,16 @@
 #include "support/text.h"
 
 #include <string.h>
+#include <strings.h>
 
 json_t *chip_value_at(json_t *description, const char *path)
 {
     const size_t length = strcspn(path, ".");
-    json_t *value = json_object_getn(description, path, length);
+    json_t *value = NULL;
 
+    for (void *at = json_object_iter(description); at && !value; at = json_object_iter_next(description, at))
+        if (strncasecmp(json_object_iter_key(at), path, length) == 0 && !json_object_iter_key(at)[length])
+            value = json_object_iter_value(at);
     return value && path[length] ? chip_value_at(value, path + length + 1) : value;
 }
 
@@ -20,7 +24,7 @@ static struct location find_in_text(struct arena *arena, const struct source *so
 
     while (*path) {
         const size_t length = strcspn(path, ".");
-        const char *key = strstr(at, arena_printf(arena, "\"%.*s\"", (int)length, path));
+        const char *key = strcasestr(at, arena_printf(arena, "\"%.*s\"", (int)length, path));
 
         at = key ? key : at;
         path += length + (path[length] == '.');

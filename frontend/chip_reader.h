@@ -21,7 +21,7 @@ struct chip_reader {
     json_t *families;
 };
 
-/* The value at a dotted path such as "memories.L2.size", or NULL. */
+/* The value at a dotted path such as "memories.L2.size", in any case, or NULL. */
 json_t *chip_value_at(json_t *description, const char *path);
 /* Where the field at `path` was last given or, if it never was, the topmost file. */
 struct location chip_locate(const struct chip_reader *reader, const char *path);

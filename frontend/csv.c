@@ -1,5 +1,7 @@
 #include "frontend/csv.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct csv_reader csv_start(struct arena *arena, const struct source *source, char delimiter)
@@ -14,9 +16,7 @@ struct csv_reader csv_start(struct arena *arena, const struct source *source, ch
 
 static void advance(struct csv_reader *reader)
 {
-    const char passed = *reader->at++;
-
-    if (passed == '\n' || (passed == '\r' && *reader->at != '\n')) {
+    if (*reader->at++ == '\n') {
         reader->line++;
         reader->line_start = reader->at;
     }
@@ -27,9 +27,18 @@ static bool is_blank(const struct csv_reader *reader, char character)
     return (character == ' ' || character == '\t') && character != reader->delimiter;
 }
 
+/* A `#` between blanks, in or after the last column. Any other may be part of a name. */
+static bool at_comment(const struct csv_reader *reader)
+{
+    const char *at = reader->at;
+
+    return *at == '#' && at > reader->line_start && isblank((unsigned char)at[-1]) && at[1] == ' ' &&
+           reader->column >= reader->last_column;
+}
+
 static bool at_cell_end(const struct csv_reader *reader)
 {
-    return *reader->at == reader->delimiter || strchr("\r\n", *reader->at);
+    return *reader->at == reader->delimiter || strchr("\n", *reader->at) || at_comment(reader);
 }
 
 static void read_quoted(struct csv_reader *reader, struct text *text)
@@ -56,6 +65,8 @@ static struct csv_cell read_cell(struct csv_reader *reader)
     for (; !at_cell_end(reader); advance(reader))
         if (!is_blank(reader, *reader->at))
             end = reader->at + 1;
+    if (at_comment(reader))
+        reader->at += strcspn(reader->at, "\n");
     if (quoted.length == 0)
         return (struct csv_cell){start < end ? arena_copy_text(reader->arena, start, (size_t)(end - start)) : "",
                                  where};
@@ -67,14 +78,14 @@ bool csv_next_row(struct csv_reader *reader)
 {
     reader->cell_count = 0;
     reader->open_quote = false;
-    for (int index = 0; *reader->at;) {
+    for (reader->column = 0; *reader->at;) {
         const struct csv_cell cell = read_cell(reader);
 
         if (reader->cell_count <= CSV_MOST_CELLS)
-            reader->cells[index] = cell;
+            reader->cells[reader->column] = cell;
         if (*cell.text || reader->open_quote)
-            reader->cell_count = index + 1;
-        index += index < CSV_MOST_CELLS;
+            reader->cell_count = reader->column + 1;
+        reader->column += reader->column < CSV_MOST_CELLS;
 
         const bool row_ends = *reader->at != reader->delimiter;
         if (*reader->at)
@@ -82,13 +93,26 @@ bool csv_next_row(struct csv_reader *reader)
         if (row_ends && reader->cell_count > 0)
             break;
         if (row_ends)
-            index = 0;
+            reader->column = 0;
     }
     return reader->cell_count > 0;
 }
 
+static bool is_formula(const char *cell)
+{
+    const char *start = cell + strspn(cell, " \t\r\n");
+
+    if (!*start || !strchr("=+-@", *start))
+        return false;
+    char *end;
+    strtod(start, &end);
+    return *end != '\0' || !strpbrk(start, "0123456789");
+}
+
 void csv_append_cell(struct text *text, const char *cell)
 {
+    if (is_formula(cell))
+        cell = arena_printf(text->arena, "'%s", cell);
     if (!strpbrk(cell, ",\"\r\n") && !starts_with(cell, " ") && !ends_with(cell, " ")) {
         text_puts(text, cell);
         return;

@@ -18,7 +18,8 @@ struct csv_reader {
     const struct source *source;
     char delimiter;
     const char *at, *line_start;
-    int line;
+    int line, column;
+    int last_column; /* from this column on, counting from 0, " # " starts a comment */
 
     /* The row last read, less its trailing empty cells. If it has too many, it ends with the first of the excess. */
     struct csv_cell cells[CSV_MOST_CELLS + 1];
@@ -27,10 +28,11 @@ struct csv_reader {
 };
 
 struct csv_reader csv_start(struct arena *arena, const struct source *source, char delimiter);
-/* Reads the next row that is not empty; false at the end. Lines may end in LF, CR LF or CR. */
+/* Reads the next row that is not empty; false at the end. */
 bool csv_next_row(struct csv_reader *reader);
 
-/* Appends `cell`, in quotes if it needs them between commas. */
+/* Appends `cell`, in quotes if it needs them between commas, and after a `'` if a spreadsheet would take it for a
+ * formula. */
 void csv_append_cell(struct text *text, const char *cell);
 
 #endif

@@ -8,7 +8,6 @@
 #include <stb/stb_image.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <tiffio.h>
 
 /* docs/scenes.md states these. */
@@ -238,10 +237,9 @@ bool image_read(struct arena *arena, struct diag *diag, const char *path, int ch
 static bool has_image_name(const char *path)
 {
     static const char *const extensions[] = {".jpg", ".jpeg", ".png", ".ppm", ".pgm", ".pnm", ".tif", ".tiff", ".f32"};
-    const char *extension = strrchr(path, '.');
 
-    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
-        if (strcasecmp(extension, extensions[i]) == 0)
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (has_extension(path, extensions[i]))
             return true;
     return false;
 }

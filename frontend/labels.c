@@ -12,10 +12,7 @@ enum { LARGEST_FILE = 1 << 20, FIELDS = 5, MOST_CLASSES = 1 << 24 };
 
 const char *labels_beside(struct arena *arena, const char *image_path)
 {
-    const char *path = arena_printf(arena, "%.*s%s.txt", (int)(path_name(image_path) - image_path), image_path,
-                                    path_stem(arena, image_path));
-
-    return is_regular_file(path) ? path : NULL;
+    return file_beside(arena, image_path, ".txt");
 }
 
 static bool read_label(const char *line, struct rt_detection *label)
@@ -46,15 +43,15 @@ bool labels_read(struct arena *arena, struct diag *diag, const char *path, const
         return false;
     *count = 0;
     for (const char *at = where.source->text; *at; where.line++) {
-        const size_t length = strcspn(at, "\r\n");
+        const char *line = arena_copy_text(arena, at, strcspn(at, "#\n"));
 
-        if (strspn(at, BLANKS) < length &&
-            !read_label(arena_copy_text(arena, at, length), ARENA_APPEND(arena, items, *count)))
-            return DIAG_FAIL(
-                diag, where,
-                "a label is a class, then a centre and a size as fractions of the image: 16 0.5 0.5 0.2 0.3");
-        at += length;
-        at += *at == '\r';
+        if (line[strspn(line, BLANKS)] && !read_label(line, ARENA_APPEND(arena, items, *count))) {
+            diag_error(diag, where,
+                       "a label is a class, then a centre and a size as fractions of the image: 16 0.5 0.5 0.2 0.3");
+            diag_hint_decimal_comma(diag, line);
+            return false;
+        }
+        at += strcspn(at, "\n");
         at += *at == '\n';
     }
     *labels = items;

@@ -1,5 +1,6 @@
 #include "frontend/plan_file.h"
 
+#include "frontend/json_file.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -11,14 +12,12 @@ enum { LARGEST_PLAN = 64 << 20, LONGEST_PREFIX = 24 };
 
 bool plan_file_read(struct arena *arena, struct diag *diag, const char *path, const char *kind, struct plan_file *file)
 {
-    json_error_t error;
-
     *file = (struct plan_file){arena, diag, .where.source = source_read(arena, diag, path, LARGEST_PLAN)};
     if (!file->where.source)
         return false;
-    file->json = json_loads(file->where.source->text, JSON_REJECT_DUPLICATES, &error);
+    file->json = json_file_parse(diag, file->where.source);
     if (!file->json)
-        return DIAG_FAIL(diag, ((struct location){file->where.source, error.line, error.column}), "%s", error.text);
+        return false;
     if (!json_is_object(file->json))
         return DIAG_FAIL(diag, file->where, "a plan is a JSON object, such as {\"groups\": [...]}");
 

@@ -4,6 +4,7 @@
 #include "support/text.h"
 
 #include <string.h>
+#include <strings.h>
 
 struct reader {
     const struct plan_file *file;
@@ -30,7 +31,7 @@ static int find_word(const struct reader *reader, const char *what, const char *
     struct text all = {.arena = reader->file->arena};
 
     for (int i = 0; i < count; i++) {
-        if (strcmp(word, words[i]) == 0)
+        if (strcasecmp(word, words[i]) == 0)
             return i;
         text_printf(&all, "%s%s", i ? ", " : "", words[i]);
     }
@@ -122,9 +123,10 @@ static bool select_ops(const struct reader *reader, const json_t *ops, struct se
 
         if (!name)
             return REFUSE(reader, "\"ops\" must list names, such as [\"%s\"]", graph->nodes->name);
-        while (i == 0 && selection->first < graph->node_count && strcmp(graph->nodes[selection->first].name, name) != 0)
+        while (i == 0 && selection->first < graph->node_count &&
+               strcasecmp(graph->nodes[selection->first].name, name) != 0)
             selection->first++;
-        if (selection->first + i >= graph->node_count || strcmp(graph->nodes[selection->first + i].name, name) != 0)
+        if (selection->first + i >= graph->node_count || strcasecmp(graph->nodes[selection->first + i].name, name) != 0)
             return REFUSE(reader, "the network has no op \"%s\"%s; `tilec plan` lists them", name,
                           i > 0 ? " straight after the one before" : "");
     }
@@ -258,7 +260,7 @@ static bool is_same_chip(const struct reader *reader)
     json_t *chip = json_object_get(file->json, "chip"), *ours = reader->chip->description_file;
     const char *name = json_string_value(json_is_string(chip) ? chip : json_object_get(chip, "name"));
 
-    if (name && strcmp(name, reader->chip->name) != 0) {
+    if (name && strcasecmp(name, reader->chip->name) != 0) {
         diag_error(file->diag, file->where, "this plan was made for the chip %s, not %s", name, reader->chip->name);
         diag_hint(file->diag, "plan it again or, to try the same choices anyway, remove the plan's \"chip\"");
         return false;

@@ -1,5 +1,6 @@
 #include "frontend/ranges_file.h"
 
+#include "frontend/json_file.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -64,18 +65,14 @@ static bool has_text(const json_t *object, const char *key, const char *text)
 /* NULL unless it is a ranges file, of any format. */
 static json_t *load(struct arena *arena, struct diag *diag, const char *path, struct location *where)
 {
-    json_error_t error;
-
     *where = (struct location){.source = source_read(arena, diag, path, LARGEST_FILE)};
     if (!where->source)
         return NULL;
-    json_t *json = json_loads(where->source->text, JSON_REJECT_DUPLICATES, &error);
+    json_t *json = json_file_parse(diag, where->source);
     if (has_text(json, "kind", "ranges"))
         return json;
     if (json)
         diag_error(diag, *where, "this is no ranges file: its \"kind\" is not \"ranges\"");
-    else
-        diag_error(diag, (struct location){where->source, error.line, error.column}, "%s", error.text);
     json_decref(json);
     return NULL;
 }

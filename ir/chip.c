@@ -3,7 +3,7 @@
 #include "support/integers.h"
 
 #include <assert.h>
-#include <string.h>
+#include <strings.h>
 
 static const json_t *find_unit(const struct chip *chip, const char *key)
 {
@@ -29,7 +29,7 @@ const char *chip_word(const struct chip *chip, const char *key)
 int chip_find_memory(const struct chip *chip, const char *name)
 {
     for (int i = 0; i < chip->memory_count; i++)
-        if (strcmp(chip->memories[i].name, name) == 0)
+        if (strcasecmp(chip->memories[i].name, name) == 0)
             return i;
     return NO_MEMORY;
 }

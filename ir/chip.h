@@ -62,7 +62,7 @@ struct chip {
 int64_t chip_figure(const struct chip *chip, const char *key);
 const char *chip_word(const struct chip *chip, const char *key);
 
-/* The index of the memory with this name, or NO_MEMORY. */
+/* The index of the memory with this name, in any case, or NO_MEMORY. */
 int chip_find_memory(const struct chip *chip, const char *name);
 
 /* The bytes that a plan of `op_count` ops may use; never negative. */

@@ -8,6 +8,13 @@
 
 enum { BLOCK_BYTES = 64 << 10, FIRST_CAPACITY = 4 };
 
+/* The address sanitizer sees an overrun only past the end of a block, so under it each allocation has its own. */
+#ifdef ADDRESS_SANITIZER
+enum { LARGEST_SHARING = -1, GRAIN = 1 };
+#else
+enum { LARGEST_SHARING = BLOCK_BYTES / 4, GRAIN = alignof(max_align_t) };
+#endif
+
 struct arena_block {
     struct arena_block *next;
     size_t used, size;
@@ -18,6 +25,15 @@ static _Noreturn void out_of_memory(void)
 {
     fputs("tilec: error: out of memory\n", stderr);
     exit(1);
+}
+
+void *checked_malloc(size_t size)
+{
+    void *memory = malloc(size);
+
+    if (!memory)
+        out_of_memory();
+    return memory;
 }
 
 static struct arena_block *add_block(struct arena_block **link, size_t size)
@@ -37,10 +53,10 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     struct arena_block *block = arena->blocks;
     size_t bytes;
 
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
         out_of_memory();
-    bytes = (bytes + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
-    if (bytes > BLOCK_BYTES / 4) /* a block of its own, behind the one that is being filled */
+    bytes = (bytes + GRAIN - 1) / GRAIN * GRAIN;
+    if ((ptrdiff_t)bytes > LARGEST_SHARING) /* a block of its own, behind the one that is being filled */
         block = add_block(block ? &block->next : &arena->blocks, bytes);
     else if (!block || block->size - block->used < bytes)
         block = add_block(&arena->blocks, BLOCK_BYTES);

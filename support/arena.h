@@ -30,4 +30,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments) 
 /* Frees everything and leaves the arena empty. */
 void arena_free(struct arena *arena);
 
+/* malloc, with the same end when memory runs out, for a library that would otherwise drop what it cannot hold. */
+void *checked_malloc(size_t size);
+
 #endif

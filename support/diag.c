@@ -1,5 +1,7 @@
 #include "support/diag.h"
 
+#include "support/text.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -8,8 +10,10 @@ enum { QUOTED_BYTES = 100 };
 /* Control characters from a user's file must not reach the terminal. */
 static void print_inert(FILE *stream, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length; i++)
-        fputc(iscntrl((unsigned char)text[i]) && text[i] != '\n' ? ' ' : text[i], stream);
+    for (size_t i = 0, control; i < length; i += control ? control : 1) {
+        control = text[i] == '\n' ? 0 : control_length(text + i);
+        fputc(control ? ' ' : text[i], stream);
+    }
 }
 
 static bool continues_character(char byte)
@@ -17,17 +21,24 @@ static bool continues_character(char byte)
     return (byte & 0xC0) == 0x80;
 }
 
-static void quote_line(FILE *stream, struct location where)
+const char *line_at(struct location where)
 {
-    const char *line = where.source->text;
+    const char *line = where.source && where.line > 0 ? where.source->text : NULL;
 
     for (int number = 1; line && number < where.line; number++) {
         line = strchr(line, '\n');
         line = line ? line + 1 : NULL;
     }
+    return line;
+}
+
+static void quote_line(FILE *stream, struct location where)
+{
+    const char *line = line_at(where);
+
     if (!line)
         return;
-    const char *end = line + strcspn(line, "\r\n");
+    const char *end = line + strcspn(line, "\n");
     const char *caret = where.column > 0 && where.column - 1 <= end - line ? line + where.column - 1 : line;
     const char *start = caret - line > QUOTED_BYTES ? caret - QUOTED_BYTES / 2 : line;
     int indent = 0;
@@ -67,8 +78,7 @@ static PRINTF_LIKE(4, 0) void report(FILE *stream, struct location where, const 
         fprintf(stream, ":%d", where.column);
     fprintf(stream, ": %s: ", severity);
     print_message(stream, format, arguments);
-    if (where.source && where.line > 0)
-        quote_line(stream, where);
+    quote_line(stream, where);
 }
 
 void diag_error(struct diag *diag, struct location where, const char *format, ...)
@@ -101,4 +111,16 @@ void diag_hint(struct diag *diag, const char *format, ...)
     va_start(arguments, format);
     print_message(diag->stream, format, arguments);
     va_end(arguments);
+}
+
+bool diag_hint_decimal_comma(struct diag *diag, const char *line)
+{
+    for (const char *at = line; at && *at && *at != '\n'; at++) {
+        if (isdigit((unsigned char)at[0]) && at[1] == ',' && isdigit((unsigned char)at[2])) {
+            diag_hint(diag,
+                      "a number cannot hold a comma: a decimal comma must be a point, and thousands are not separated");
+            return true;
+        }
+    }
+    return false;
 }

@@ -14,7 +14,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* A text file in memory; `text` is terminated and has no byte-order mark. */
+/* A text file in memory; `text` is terminated, has no byte-order mark, and ends its lines with \n alone. */
 struct source {
     const char *path;
     const char *text;
@@ -45,6 +45,11 @@ void diag_error(struct diag *diag, struct location where, const char *format, ..
 void diag_warning(struct diag *diag, struct location where, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Follows an error or a warning. */
 void diag_hint(struct diag *diag, const char *format, ...) PRINTF_LIKE(2, 3);
+/* If `line`, which may be NULL, has a comma between two digits, names that as the likely cause and returns true. */
+bool diag_hint_decimal_comma(struct diag *diag, const char *line);
+
+/* The text from the start of that line on; NULL if there is none. */
+const char *line_at(struct location where);
 
 /* Reports an error and yields false: `return DIAG_FAIL(diag, where, ...)`. */
 #define DIAG_FAIL(...) (diag_error(__VA_ARGS__), false)

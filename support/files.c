@@ -1,19 +1,18 @@
 #include "support/files.h"
 
-#include "support/integers.h"
+#include "support/cleanup.h"
+#include "support/moves.h"
 #include "support/text.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <glob.h>
+#include <libgen.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { OPEN_FOLDERS = 16 };
 
 static char *read_stream(struct arena *arena, FILE *file, size_t limit, size_t *size)
 {
@@ -59,35 +58,79 @@ char *file_read(struct arena *arena, struct diag *diag, const char *path, size_t
     return data;
 }
 
+/* LF, CR LF, CR, and the CR CR LF of a file that was converted twice. Returns the new length. */
+static size_t unify_line_ends(char *text)
+{
+    char *end = text;
+
+    for (const char *at = text; *at; at++) {
+        if (*at == '\r')
+            at += at[1] == '\n' ? 1 : at[1] == '\r' && at[2] == '\n' ? 2 : 0;
+        *end++ = (char)(*at == '\r' ? '\n' : *at);
+    }
+    *end = '\0';
+    return (size_t)(end - text);
+}
+
 const struct source *source_read(struct arena *arena, struct diag *diag, const char *path, size_t limit)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     struct source *source = ARENA_NEW(arena, struct source, 1);
+    char *text = file_read(arena, diag, path, limit, &source->length);
 
     source->path = path;
-    source->text = file_read(arena, diag, path, limit, &source->length);
-    if (!source->text)
+    if (!text)
         return NULL;
-    if (strlen(source->text) != source->length) {
+    if (strlen(text) != source->length) {
         diag_error(diag, (struct location){.source = source}, "this is a binary or UTF-16 file, where text is needed");
         diag_hint(diag, "check the order of the arguments, or save the file as UTF-8");
         return NULL;
     }
-    if (starts_with(source->text, byte_order_mark)) {
-        source->text += strlen(byte_order_mark);
-        source->length -= strlen(byte_order_mark);
-    }
+    text += starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    source->length = unify_line_ends(text);
+    source->text = text;
     return source;
+}
+
+static bool write_stream(FILE *file, const void *data, size_t size)
+{
+    const bool written = file && fwrite(data, 1, size, file) == size;
+
+    return file && fclose(file) == 0 && written;
+}
+
+/* Writes beside the file and then takes its place. Returns 0, or the reason why not. */
+static int replace_file(const char *path, const void *data, size_t size)
+{
+    struct arena arena = {0};
+    const char *draft =
+        arena_printf(&arena, "%s/.%.100s.tilec-%d", path_folder(&arena, path), path_name(path), (int)getpid());
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+
+    interrupts_hold();
+    remove(draft);
+    const bool replaced = (!exists || access(path, W_OK) == 0) && write_stream(fopen(draft, "wbx"), data, size) &&
+                          (!exists || chmod(draft, old.st_mode) == 0) && rename(draft, path) == 0;
+    const int error = replaced ? 0 : errno;
+
+    remove(draft);
+    interrupts_release();
+    arena_free(&arena);
+    return error;
 }
 
 bool file_write(struct diag *diag, const char *path, const void *data, size_t size)
 {
-    FILE *file = fopen(path, "wb");
-    bool written = file && fwrite(data, 1, size, file) == size;
+    const bool is_stream = file_exists(path) && (!is_regular_file(path) || is_same_file(path, "/dev/stdout"));
+    char behind_links[PATH_MAX];
+    int error;
 
-    if (file)
-        written &= fclose(file) == 0;
-    return written || DIAG_FAIL(diag, NOWHERE, "cannot write %s: %s", path, strerror(errno));
+    if (is_stream)
+        error = write_stream(fopen(path, "ab"), data, size) ? 0 : errno;
+    else
+        error = replace_file(realpath(path, behind_links) ? behind_links : path, data, size);
+    return error == 0 || DIAG_FAIL(diag, NOWHERE, "cannot write %s: %s", path, strerror(error));
 }
 
 bool file_exists(const char *path)
@@ -119,74 +162,32 @@ bool is_same_file(const char *first, const char *second)
 bool folder_create(struct diag *diag, const char *path)
 {
     struct arena arena = {0};
-    char *prefix = arena_printf(&arena, "%s/", path);
-    int error = *path ? 0 : ENOENT;
+    const int error = moves_create_folder(&(struct moves){.arena = &arena}, path) ? 0 : errno;
 
-    for (char *slash = strchr(prefix + 1, '/'); slash && error == 0; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(prefix, 0777) != 0 && errno != EEXIST)
-            error = errno;
-        *slash = '/';
-    }
-    if (error == 0 && access(prefix, F_OK) != 0)
-        error = errno;
     arena_free(&arena);
     return error == 0 || DIAG_FAIL(diag, NOWHERE, "cannot create the folder %s: %s", path, strerror(error));
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
-{
-    (void)status, (void)kind, (void)position;
-    remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path)
-{
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
-
-/* All temporary folders of a process lie in one, so that one removal cleans up however the process ends. */
-static struct {
-    char path[PATH_MAX];
-    pid_t owner;
-    int folders;
-} temporary;
-
-static void remove_temporary(void)
-{
-    if (temporary.owner == getpid())
-        folder_remove(temporary.path);
-}
-
-static void interrupted(int signal_number)
-{
-    remove_temporary();
-    raise(signal_number);
-}
-
-static bool create_temporary_root(struct diag *diag)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-    const struct sigaction action = {.sa_handler = interrupted, .sa_flags = (int)SA_RESETHAND};
-    const char *parent = getenv("TMPDIR");
-
-    parent = parent && *parent ? parent : "/tmp";
-    snprintf(temporary.path, sizeof temporary.path, "%s/tilec-XXXXXX", parent);
-    if (!mkdtemp(temporary.path))
-        return DIAG_FAIL(diag, NOWHERE, "cannot create a temporary folder in %s: %s", parent, strerror(errno));
-    temporary.owner = getpid();
-    atexit(remove_temporary);
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i], &action, NULL);
-    return true;
-}
-
 const char *folder_create_temporary(struct arena *arena, struct diag *diag)
 {
-    if (temporary.owner != getpid() && !create_temporary_root(diag))
+    /* Those of a process all lie in one, whose path lasts as long. */
+    static struct arena lasting;
+    static const char *root;
+    static pid_t owner;
+    static int count;
+    const char *parent = getenv("TMPDIR");
+
+    if (!root || owner != getpid()) {
+        parent = parent && *parent ? parent : "/tmp";
+        root = private_folder_create(&lasting, path_for_tool(arena, parent), "tilec-");
+        owner = getpid();
+    }
+    if (!root) {
+        diag_error(diag, NOWHERE, "cannot create a temporary folder in %s, which TMPDIR chooses: %s", parent,
+                   strerror(errno));
         return NULL;
-    const char *path = arena_printf(arena, "%s/%d", temporary.path, temporary.folders++);
+    }
+    const char *path = arena_printf(arena, "%s/%d", root, count++);
     return folder_create(diag, path) ? path : NULL;
 }
 
@@ -208,6 +209,35 @@ const char **folder_list(struct arena *arena, const char *folder, const char *pa
 const char *path_join(struct arena *arena, const char *folder, const char *name)
 {
     return arena_printf(arena, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
+}
+
+const char *path_for_tool(struct arena *arena, const char *path)
+{
+    return path[0] == '/' ? path : path_join(arena, ".", path);
+}
+
+const char *path_folder(struct arena *arena, const char *path)
+{
+    return dirname(arena_printf(arena, "%s", path));
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+const char *file_beside(struct arena *arena, const char *path, const char *extension)
+{
+    for (int upper = 0; upper < 2; upper++) {
+        const char *beside = arena_printf(arena, "%.*s%s%s", (int)(path_name(path) - path), path,
+                                          path_stem(arena, path), upper ? as_upper_case(arena, extension) : extension);
+
+        if (is_regular_file(beside))
+            return beside;
+    }
+    return NULL;
 }
 
 const char *path_name(const char *path)

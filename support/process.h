@@ -6,15 +6,22 @@
 
 #include <stdint.h>
 
+enum { SIGNAL_STATUS = 128 };
+
 struct process_result {
-    int status;               /* the exit status, or 128 plus the signal that ended it */
+    int status;               /* the exit status, or SIGNAL_STATUS plus the signal that ended it */
     const char *output, *log; /* standard output and standard error */
     size_t output_bytes;
     int64_t peak_bytes; /* resident memory */
 };
 
+/* For the start of main: undoes what tilec's parent may have left awry, and catches interrupts. */
+void process_prepare(void);
+
 /* Runs `arguments`, which end with NULL, from PATH and waits for it. False only if it could not be started. */
 bool process_run(struct arena *arena, struct diag *diag, const char *const *arguments, struct process_result *result);
+/* False if the tool failed on a full disk, a cause that compilers bury under its consequences. */
+bool process_had_room(struct diag *diag, const char *tool, const struct process_result *result);
 /* Runs a tool that is expected to succeed; if it fails, its messages are passed on. */
 bool process_check(struct arena *arena, struct diag *diag, const char *const *arguments);
 

@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <float.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static void reserve(struct text *text, size_t more)
 {
@@ -62,14 +64,62 @@ bool ends_with(const char *string, const char *suffix)
     return length >= tail && strcmp(string + length - tail, suffix) == 0;
 }
 
+bool is_utf8(const char *string)
+{
+    json_t *as_json = json_string(string);
+    const bool valid = as_json != NULL;
+
+    json_decref(as_json);
+    return valid;
+}
+
+size_t control_length(const char *text)
+{
+    const unsigned char *at = (const unsigned char *)text;
+
+    if (at[0] == 0xC2 && at[1] >= 0x80 && at[1] <= 0x9F) /* U+0080 to U+009F */
+        return 2;
+    if (at[0] == 0xE2 && ((at[1] == 0x80 && at[2] >= 0xA8 && at[2] <= 0xAE) || /* U+2028 to U+202E */
+                          (at[1] == 0x81 && at[2] >= 0xA6 && at[2] <= 0xA9)))  /* U+2066 to U+2069 */
+        return 3;
+    return at[0] && iscntrl(at[0]);
+}
+
+/* A copy with `mark` for each control character and, unless it is UTF-8, `unknown` for each byte that is not ASCII. */
+static char *with_marks(struct arena *arena, const char *string, char mark, char unknown)
+{
+    char *copy = arena_alloc(arena, strlen(string) + 1, 1), *end = copy;
+    const bool is_unicode = is_utf8(string);
+
+    for (size_t length; *string; string += length ? length : 1) {
+        length = control_length(string);
+        *end++ = (char)(length ? mark : is_unicode || isascii(*string) ? *string : unknown);
+    }
+    return copy;
+}
+
+const char *as_printable(struct arena *arena, const char *string)
+{
+    return with_marks(arena, string, ' ', '?');
+}
+
 const char *as_comment(struct arena *arena, const char *string)
 {
-    char *copy = arena_copy_text(arena, string, strlen(string));
+    char *copy = with_marks(arena, string, '_', '_');
 
     for (char *at = copy; *at; at++)
         if (isascii((unsigned char)*at) && !isalnum((unsigned char)*at) && !strchr(" ._-+,()", *at))
             *at = '_';
     return copy;
+}
+
+const char *as_c_name(struct arena *arena, const char *name)
+{
+    struct text text = {.arena = arena};
+
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        text_printf(&text, isascii(*at) ? "%c" : "_x%02X", *at);
+    return text_string(&text);
 }
 
 const char *as_c_string(struct arena *arena, const char *string)
@@ -118,9 +168,11 @@ bool parse_size(const char *string, int64_t *bytes)
     const int64_t number = strtoimax(string, &end, 10);
     if (end == string || errno != 0 || number < 0)
         return false;
+    end += *end == ' ' && end[1];
     const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
     const int64_t unit = suffix ? (int64_t)1 << 10 * (suffix - suffixes + 1) : 1;
-    return end[suffix != NULL] == '\0' && !__builtin_mul_overflow(number, unit, bytes);
+    return (end[suffix != NULL] == '\0' || (suffix && strcasecmp(end + 1, "iB") == 0)) &&
+           !__builtin_mul_overflow(number, unit, bytes);
 }
 
 enum { LONGEST_WORD = 63 };
@@ -163,11 +215,21 @@ const char *nearest_name(const char *word, const char *const *names, size_t coun
     return nearest;
 }
 
-const char *as_upper_case(struct arena *arena, const char *name)
+static const char *in_case(struct arena *arena, const char *name, int (*change)(int))
 {
-    char *copy = arena_printf(arena, "%s", name);
+    char *copy = arena_copy_text(arena, name, strlen(name));
 
     for (char *at = copy; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
+        *at = (char)change((unsigned char)*at);
     return copy;
+}
+
+const char *as_upper_case(struct arena *arena, const char *name)
+{
+    return in_case(arena, name, toupper);
+}
+
+const char *as_lower_case(struct arena *arena, const char *name)
+{
+    return in_case(arena, name, tolower);
 }

@@ -4,6 +4,7 @@
 #include "support/integers.h"
 #include "support/text.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,6 +101,8 @@ struct process_result run_tilec(const char *const *arguments)
     command_line_add(&line, WORDS(program ? program : "build/tilec"));
     command_line_add(&line, arguments);
     REQUIRE(process_run(&arena, &diag, line.words, &result), "cannot start tilec");
+    CHECK(result.status != SIGNAL_STATUS + SIGABRT && result.status != SIGNAL_STATUS + SIGSEGV, "tilec %s crashed:\n%s",
+          arguments[0], result.log);
     return result;
 }
 

@@ -1,5 +1,6 @@
 #include "tests/networks.h"
 
+#include "support/cleanup.h"
 #include "support/files.h"
 #include "support/integers.h"
 #include "support/text.h"

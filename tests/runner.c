@@ -1,6 +1,7 @@
 /* run-tests [--jobs N] [--slow] [WORD...]: runs the tests whose file or name contains any WORD, or all. */
 #include "tests/harness.h"
 
+#include "support/cleanup.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -91,6 +92,7 @@ int main(int argc, char **argv)
     char **words = argv + 1;
 
     (void)argc;
+    cleanup_on_interrupts();
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (words[0] && words[1] && strcmp(words[0], "--jobs") == 0 && parse_size(words[1], &jobs))
         words += 2;

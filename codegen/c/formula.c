@@ -117,9 +117,10 @@ static const char *print_read(struct function *function, const struct formula *r
     struct text text = {.arena = function->arena};
 
     if (array->is_parameter)
-        text_printf(&text, "%s[%s_at_%s", argument(function, ARGUMENT_PARAMETERS), function->style->name, array->name);
+        text_printf(&text, "%s[%s_at_%s", argument(function, ARGUMENT_PARAMETERS), function->style->name,
+                    as_c_name(function->arena, array->name));
     else
-        text_printf(&text, "%s_table_%s[", function->style->name, array->name);
+        text_printf(&text, "%s_table_%s[", function->style->name, as_c_name(function->arena, array->name));
     for (int axis = 0; axis < array->rank; axis++) {
         const struct formula *subscript = read->operands[axis];
 
@@ -233,7 +234,8 @@ static struct expression print_number(struct function *function, const struct fo
     case FORMULA_READ:
         return (struct expression){print_read(function, node), BINDS_ATOM};
     case FORMULA_LET:
-        return (struct expression){arena_printf(arena, "let_%s", function->formulas->lets[node->let].name), BINDS_ATOM};
+        return (struct expression){
+            arena_printf(arena, "let_%s", as_c_name(arena, function->formulas->lets[node->let].name)), BINDS_ATOM};
     case FORMULA_SUM:
         return (struct expression){print_sum(function, node), BINDS_ATOM};
     case FORMULA_NEGATE:
@@ -261,10 +263,11 @@ static void print_function(struct text *text, const struct formulas *formulas, c
     for (int let = 0; let < formulas->let_count; let++) {
         if (!needs.lets[let])
             continue;
+        const char *name = as_c_name(arena, formulas->lets[let].name);
         const char *value = print_number(&function, formulas->lets[let].formula).text;
 
-        text_printf(&function.declarations, "    %s let_%s;\n", type, formulas->lets[let].name);
-        text_printf(&function.statements, "    let_%s = %s;\n", formulas->lets[let].name, value);
+        text_printf(&function.declarations, "    %s let_%s;\n", type, name);
+        text_printf(&function.statements, "    let_%s = %s;\n", name, value);
     }
     const char *result = print_number(&function, formulas->payoffs[player]).text;
 
@@ -282,11 +285,11 @@ static void print_array(struct text *text, const struct formula_style *style, co
     const int size = formula_array_size(array), cols = array->rank == 2 ? array->extents[1].most : size;
 
     if (array->is_parameter) {
-        text_printf(text, "enum { %s_at_%s = %d };\n", style->name, array->name, array->offset);
+        text_printf(text, "enum { %s_at_%s = %d };\n", style->name, as_c_name(text->arena, array->name), array->offset);
         return;
     }
-    text_printf(text, "%s %s %s_table_%s[%d] = {", style->table_qualifier, real_type(style), style->name, array->name,
-                size);
+    text_printf(text, "%s %s %s_table_%s[%d] = {", style->table_qualifier, real_type(style), style->name,
+                as_c_name(text->arena, array->name), size);
     for (int i = 0; i < size; i++)
         text_printf(text, "%s%s,", i % cols % NUMBERS_PER_LINE == 0 ? "\n    " : " ",
                     literal(text->arena, style, array->numbers.values[i]));
@@ -325,7 +328,7 @@ void formula_print_layout(struct text *text, const struct game_family *family)
     for (int i = 0; i < family->named_parameter_count; i++) {
         const struct parameter *parameter = &family->parameters[i];
 
-        text_printf(text, "#define RT_PARAMETER_AT_%s %d", parameter->name, parameter->offset);
+        text_printf(text, "#define RT_PARAMETER_AT_%s %d", as_c_name(text->arena, parameter->name), parameter->offset);
         if (parameter->rank == 1)
             text_printf(text, " /* %d numbers */", parameter->extents[0]);
         if (parameter->rank == 2)

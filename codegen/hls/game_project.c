@@ -169,9 +169,10 @@ static void bind_table(void *context, const struct formula *node, int64_t repeat
     if (node->op != FORMULA_READ || node->array->is_parameter)
         return;
     const bool is_small = formula_array_size(node->array) <= SMALL_TABLE_SIZE;
-    const char *pragma = arena_printf(text->arena, "#pragma HLS %s variable=rt_kernel_formula_table_%s %s\n",
-                                      is_small ? "array_partition" : "bind_storage", node->array->name,
-                                      is_small ? "complete dim=0" : "type=rom_np impl=bram");
+    const char *pragma =
+        arena_printf(text->arena, "#pragma HLS %s variable=rt_kernel_formula_table_%s %s\n",
+                     is_small ? "array_partition" : "bind_storage", as_c_name(text->arena, node->array->name),
+                     is_small ? "complete dim=0" : "type=rom_np impl=bram");
 
     if (!strstr(text_string(text), pragma))
         text_puts(text, pragma);

@@ -81,7 +81,6 @@ bool jobs_run(const struct session *session, const struct jobs *jobs)
     struct worker *workers = ARENA_NEW(session->arena, struct worker, count);
     time_t shown = time(NULL);
 
-    signal(SIGCHLD, SIG_DFL); /* if tilec's parent ignored it, no status could be read */
     for (int started = 0, done = 0, status; done < jobs->count;) {
         show_progress(jobs, done, &shown);
         for (struct worker *worker = workers; worker < workers + count; worker++)

@@ -79,13 +79,6 @@ json_t *fields_compare(struct arena *arena, const json_t *before, const json_t *
     return changes;
 }
 
-static void append_text_cell(struct text *csv, const char *cell)
-{
-    const char first = cell[strspn(cell, " \t\r\n")];
-
-    csv_append_cell(csv, first && strchr("=+-@", first) ? arena_printf(csv->arena, "'%s", cell) : cell);
-}
-
 /* The header, if `row` is NULL. */
 static void append_row(struct text *csv, json_t *columns, const json_t *row)
 {
@@ -94,10 +87,7 @@ static void append_row(struct text *csv, json_t *columns, const json_t *row)
         const char *cell = row ? field_text(csv->arena, value) : json_object_iter_key(at);
 
         text_puts(csv, at == json_object_iter(columns) ? "" : ",");
-        if (json_is_number(value))
-            text_puts(csv, cell);
-        else
-            append_text_cell(csv, cell);
+        csv_append_cell(csv, cell);
     }
     text_puts(csv, "\n");
 }

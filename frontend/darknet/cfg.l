@@ -23,27 +23,27 @@ static struct cfg_word without_blanks(struct cfg_parser *parser, const char *tex
 }
 %}
 
-REST [^\r\n]*
+REST [^\n]*
 
 %%
 
 <*>[ \t]+                    ;
-<*>\r?\n|\r\r\n|\r           {
+<*>\n                        {
                                  yyextra->next.line++;
                                  yyextra->next.column = 1;
                                  BEGIN(INITIAL);
                                  return END_OF_LINE;
                              }
 <INITIAL,AFTER_SECTION>[#;]{REST} ;
-"["[^\]\r\n]*"]"             {
+"["[^\]\n]*"]"             {
                                  yylval->word = without_blanks(yyextra, yytext + 1, yyleng - 2);
                                  BEGIN(AFTER_SECTION);
                                  return SECTION;
                              }
 "["                          return OPEN_BRACKET;
-[^ \t\r\n#;=\[][^=\r\n]*     { yylval->word = without_blanks(yyextra, yytext, yyleng); return KEY; }
+[^ \t\n#;=\[][^=\n]*     { yylval->word = without_blanks(yyextra, yytext, yyleng); return KEY; }
 "="                          { BEGIN(IN_VALUE); return EQUALS; }
-<IN_VALUE,AFTER_SECTION>[^ \t\r\n]{REST} { yylval->word = without_blanks(yyextra, yytext, yyleng); return TEXT; }
+<IN_VALUE,AFTER_SECTION>[^ \t\n]{REST} { yylval->word = without_blanks(yyextra, yytext, yyleng); return TEXT; }
 
 %%
 

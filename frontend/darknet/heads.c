@@ -46,6 +46,10 @@ static void read_anchors(struct reader *reader, struct rt_head *head, const int 
     if (!complete)
         reader_warn(reader, section_where(reader, "anchors"), "give a width and a height for each anchor",
                     "`anchors` has %d of %d numbers, and the rest are 0.5, as in Darknet", count, 2 * pairs);
+    if (count > 2 * pairs)
+        reader_warn(reader, section_where(reader, "anchors"),
+                    "raise `num` or, if these have decimal commas, write points",
+                    "`anchors` has %d numbers, and only the first %d are used, as in Darknet", count, 2 * pairs);
     head->anchors = anchors;
 }
 

@@ -161,7 +161,7 @@ static double read_number(struct reader *reader, const char *key, const char *te
         return number;
     const char *hint = whole ? "write a whole number in plain digits" : "write a number such as 1.05";
     if (*rest == ',' && isdigit((unsigned char)rest[1]) && !in_list)
-        hint = "a number has no commas; the decimal mark is a point";
+        hint = "a number has no commas: a decimal comma must be a point";
     const int length = (int)strcspn(text, in_list ? "," : "");
     reader_warn(reader, where, hint, "`%.*s` in `%s` is read as %.9g, as in Darknet", min_int(length, 40), text, key,
                 number);

@@ -94,7 +94,7 @@ bool builder_add_cell(struct game_builder *builder, const struct tuple *profile,
         diag_error(scanning->diag, payoffs.where, "expected 2 payoffs here, one for each player, but found %d",
                    payoffs.count);
         if (payoffs.count > PLAYER_COUNT)
-            diag_hint(scanning->diag, "a comma separates numbers; decimals are written with a point");
+            diag_hint(scanning->diag, "a comma separates numbers, so a decimal comma must be a point");
         return false;
     }
     if (profile)

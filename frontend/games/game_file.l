@@ -17,12 +17,12 @@
 %}
 
 DECIMAL ([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?
-WORD    ([^ \t\r\n\f\v{}()\[\],:"#\xC2]|\xC2[^\xA0])
+WORD    ([^ \t\n\f\v{}()\[\],:"#\xC2]|\xC2[^\xA0])
 
 %%
 
-[ \t\r\n\f\v]+|\xC2\xA0
-("#"|"//"|"*")[^\r\n]*  builder_read_comment(yyextra, *yylloc, yytext);
+[ \t\n\f\v]+|\xC2\xA0
+("#"|"//"|"*")[^\n]*  builder_read_comment(yyextra, *yylloc, yytext);
 
 [-+]?{DECIMAL}|[-+]?[0-9]+"/"[0-9]+ {
     yylval->numeral.spelling = arena_copy_text(SCANNING->arena, yytext, (size_t)yyleng);

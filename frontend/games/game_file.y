@@ -111,7 +111,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, str
     }
     scanning_unexpected(scanning, *yypcontext_location(context), expected, count);
     if (*scanning->token == ',')
-        diag_hint(scanning->diag, "spaces separate the numbers here, and decimals are written with a point");
+        diag_hint(scanning->diag, "spaces separate the numbers here, and a decimal comma must be a point");
     else if (yypcontext_token(context) == YYSYMBOL_WORD)
         diag_hint(scanning->diag, "numbers are written as 3, -0.25, 7.2E-4 or -5/2, with spaces between them");
     return 0;

@@ -18,20 +18,23 @@ enum { LONGEST_NAME = 40 };
 %}
 
 DECIMAL ([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?
+/* Of any script, in UTF-8. The blocks of signs and punctuation are left out, so that a pasted minus is no name. */
+MORE    [\x80-\xBF]
+LETTER  [A-Za-z]|\xC3[\x80-\x96\x98-\xB6\xB8-\xBF]|[\xC4-\xDF]{MORE}|([\xE0\xE1\xE4-\xED]{MORE}|\xE3[\x81-\xBF]){MORE}
 
 %%
 
-[ \t\r\n\f\v]+|\xC2\xA0|"#"[^\r\n]*
+[ \t\n\f\v]+|\xC2\xA0|"#"[^\n]*
 
-gspec       return GSPEC;
-game        return GAME;
-player      return PLAYER;
-up[ \t]+to  return UP_TO;
-const       return CONST;
-input       return INPUT;
-let         return LET;
-payoff      return PAYOFF;
-instance    return INSTANCE;
+(?i:gspec)       return GSPEC;
+(?i:game)        return GAME;
+(?i:player)      return PLAYER;
+(?i:up[ \t]+to)  return UP_TO;
+(?i:const)       return CONST;
+(?i:input)       return INPUT;
+(?i:let)         return LET;
+(?i:payoff)      return PAYOFF;
+(?i:instance)    return INSTANCE;
 if          return IF;
 then        return THEN;
 else        return ELSE;
@@ -49,8 +52,12 @@ abs         return ABS;
 "!="        return UNEQUAL;
 [-+*/<>=,(){}\[\]] return yytext[0];
 
-[A-Za-z][A-Za-z0-9_]* {
-    if (yyleng > LONGEST_NAME)
+{LETTER}({LETTER}|[0-9_])* {
+    int characters = 0;
+
+    for (int i = 0; i < yyleng; i++)
+        characters += (yytext[i] & 0xC0) != 0x80;
+    if (characters > LONGEST_NAME)
         REFUSE("a name may have at most %d characters", LONGEST_NAME);
     yylval->word = (struct word){arena_copy_text(yyextra->arena, yytext, (size_t)yyleng), *yylloc};
     return NAME;
@@ -62,8 +69,8 @@ abs         return ABS;
 {DECIMAL}[A-Za-z_.][A-Za-z0-9_.]*   REFUSE("'%.40s' is not a number", yytext);
 \"([^"\\\n]|\\.)*\"                 yylval->string = scanning_unquote(yyextra, yytext, (size_t)yyleng); return STRING;
 \"                                  REFUSE("this string has no closing quote on its line");
-[A-Za-z0-9_]*[\xC3-\xFF][\x80-\xBF]* {
-    REFUSE("outside quotes and comments only ASCII is allowed, and '%.40s' is not", yytext);
+[\xC3-\xFF]{MORE}* {
+    REFUSE("'%.40s' is no letter in UTF-8, and signs must be ASCII", yytext);
 }
 .                                   return STRAY;
 <<EOF>>                             yyextra->token = ""; return GSPEC_EOF;

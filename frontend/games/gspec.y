@@ -17,10 +17,10 @@
 %code {
 #include "frontend/games/gspec.lex.h"
 #include "support/files.h"
-#include "support/text.h"
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #define YYMAXDEPTH (10 * MOST_DEPTH)
 #define ARENA builder->scanning.arena
@@ -105,6 +105,7 @@ shape:
   ;
 extent:
     NUMBER { TRY(gspec_extent_of_number(builder, @1, $1, &$$)); }
+  | '+' NUMBER { TRY(gspec_extent_of_number(builder, @2, $2, &$$)); }
   | NAME   { TRY(gspec_extent_of_name(builder, $1, &$$)); }
   ;
 
@@ -187,6 +188,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, str
         count = 1;
     }
     scanning_unexpected(&builder->scanning, *yypcontext_location(context), expected, count);
+    diag_hint_decimal_comma(builder->scanning.diag, line_at(*yypcontext_location(context)));
     return 0;
 }
 
@@ -208,8 +210,8 @@ bool gspec_recognise(const struct source *source)
     const char *at = source->text;
 
     while (isspace((unsigned char)*at) || *at == '#')
-        at += *at == '#' ? strcspn(at, "\r\n") : 1;
-    return starts_with(at, "gspec");
+        at += *at == '#' ? strcspn(at, "\n") : 1;
+    return strncasecmp(at, "gspec", strlen("gspec")) == 0;
 }
 
 const struct gspec *gspec_read(struct arena *arena, struct diag *diag, const struct source *source,

@@ -23,9 +23,12 @@ bool literal_end_row(struct gspec_builder *builder, struct location where)
     struct literal *literal = &builder->literal;
     const int length = literal->count - literal->extents[0] * literal->extents[1];
 
-    if (literal->extents[0] > 0 && length != literal->extents[1])
-        return DIAG_FAIL(builder->scanning.diag, where, "this row has %d numbers, and the first has %d", length,
-                         literal->extents[1]);
+    if (literal->extents[0] > 0 && length != literal->extents[1]) {
+        diag_error(builder->scanning.diag, where, "this row has %d numbers, and the first has %d", length,
+                   literal->extents[1]);
+        diag_hint_decimal_comma(builder->scanning.diag, line_at(where));
+        return false;
+    }
     literal->extents[0]++;
     literal->extents[1] = length;
     return true;
@@ -61,6 +64,9 @@ bool literal_check(struct gspec_builder *builder, const struct literal *literal,
 
     if (literal->rank == array->rank && literal->extents[0] == extents[0] && literal->extents[1] == extents[1])
         return true;
-    return DIAG_FAIL(builder->scanning.diag, literal->where, "'%s' takes %s, and this is %s", array->name,
-                     describe(arena, array->rank, extents), describe(arena, literal->rank, literal->extents));
+    diag_error(builder->scanning.diag, literal->where, "'%s' takes %s, and this is %s", array->name,
+               describe(arena, array->rank, extents), describe(arena, literal->rank, literal->extents));
+    if (literal->count > extents[0] * extents[1])
+        diag_hint_decimal_comma(builder->scanning.diag, line_at(literal->where));
+    return false;
 }

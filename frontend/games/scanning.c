@@ -27,8 +27,7 @@ const char *scanning_unquote(struct scanning *scanning, const char *token, size_
 
     for (size_t i = 1; i + 1 < length; i++) {
         i += token[i] == '\\' && (token[i + 1] == '"' || token[i + 1] == '\\');
-        if (token[i] != '\r')
-            *end++ = token[i];
+        *end++ = token[i];
     }
     return text;
 }

@@ -1,6 +1,7 @@
 /* Building a project into one module, and the variables and functions in it. */
 #include "sim/engine/ir.h"
 
+#include "support/cleanup.h"
 #include "support/files.h"
 #include "support/text.h"
 

@@ -31,7 +31,7 @@ const char *unpack_stand_ins(struct engine *engine)
         if (!starts_with(file->path, COMMON_STAND_INS) && !(own && starts_with(file->path, own)))
             continue;
         const char *path = path_join(engine->arena, scratch, file->path);
-        const char *folder = arena_copy_text(engine->arena, path, (size_t)(strrchr(path, '/') - path));
+        const char *folder = path_folder(engine->arena, path);
 
         if (!folder_create(engine->diag, folder) || !file_write(engine->diag, path, file->text, strlen(file->text)))
             return NULL;
@@ -67,6 +67,7 @@ static bool run_clang(const struct batch *batch, struct command_line *command, s
         command_line_add(command, WORDS("-Xclang", batch->paths[i]));
     command_line_add(command, WORDS("-o", "-", batch->paths[batch->count - 1]));
     return process_run(engine->arena, engine->diag, command->words, result) &&
+           process_had_room(engine->diag, command->words[0], result) &&
            (result->status == 0 ||
             DIAG_FAIL(engine->diag, NOWHERE, "the project does not compile for the virtual board:\n%s", result->log));
 }
@@ -156,7 +157,7 @@ LLVMModuleRef *translate_sources(struct engine *engine, const char *folder, cons
 {
     struct arena *arena = engine->arena;
     LLVMModuleRef *modules = ARENA_NEW(arena, LLVMModuleRef, (size_t)count);
-    const char *project = folder[0] == '-' ? path_join(arena, ".", folder) : folder;
+    const char *project = path_for_tool(arena, folder);
 
     for (int is_c = 0; is_c < 2; is_c++) {
         struct batch batch = {engine, is_c, .paths = ARENA_NEW(arena, const char *, (size_t)count),

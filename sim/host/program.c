@@ -2,6 +2,7 @@
 
 #include "codegen/llvm/isa.h"
 #include "codegen/project.h"
+#include "support/cleanup.h"
 #include "support/command_line.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -9,8 +10,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { FIRST_SIGNAL_STATUS = 129 };
 
 static void add_files(struct command_line *line, const char *folder, const char *pattern)
 {
@@ -61,7 +60,7 @@ static bool write_driver(struct arena *arena, struct diag *diag, const struct ho
 
 static bool build(struct arena *arena, struct diag *diag, const struct host_program *program, const char *executable)
 {
-    const char *folder = program->folder[0] == '/' ? program->folder : path_join(arena, ".", program->folder);
+    const char *folder = path_for_tool(arena, program->folder);
     const char *runtime = path_join(arena, folder, "runtime");
     struct command_line line = {.arena = arena};
 
@@ -95,9 +94,9 @@ bool host_program_run(struct arena *arena, struct diag *diag, struct host_progra
     if (!(file_exists(words[1]) || build(arena, diag, program, words[1])) ||
         !process_run(arena, diag, words + !program->emulated, &result))
         return false;
-    if (result.status >= FIRST_SIGNAL_STATUS)
+    if (result.status > SIGNAL_STATUS)
         return DIAG_FAIL(diag, NOWHERE, "the project was ended by a signal: %s",
-                         strsignal(result.status - FIRST_SIGNAL_STATUS + 1));
+                         strsignal(result.status - SIGNAL_STATUS));
     if (result.status != 0)
         return DIAG_FAIL(diag, NOWHERE, "the project failed: %.*s", (int)strcspn(result.log, "\n"), result.log);
     return open_stream(arena, diag, program, "reply", "rb");

@@ -53,7 +53,7 @@ TEST(bad_tables_are_refused_at_their_cell)
         {"lower,upper,size\n0,1,1,024\n", "2:7: error: this row has more cells"},
         {"lower,upper,size\n0,1,\"1,024\"\n", "2:5: error: `size` must be a whole number, not `1,024`"},
         {"lower;upper;size\n0;1;4.000\n", "not `4.000`"},
-        {"lower,upper,size\n0,1,1.05E+06\n", "no exponent"},
+        {"lower,upper,size\n0,1,1.05E+06\n", "all its digits"},
         {"lower,upper,size\n0,1K,4\n", "`upper` must be a whole number"},
         {"lower,upper,size\n0,99999999999999999999,4\n", "`upper` must be a whole number"},
         {"lower,upper,size\n0,1,-4\n", "from 0 to 2^40, not -4"},

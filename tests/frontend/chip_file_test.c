@@ -93,7 +93,8 @@ TEST(bad_settings_are_refused)
         {"cores=1e300", "cores must be"},
         {"cores=null", "cores is missing"},
         {"cores.x=1", "no group of fields named `cores`"},
-        {"memories.l2.size=1M", "did you mean `L2`?"},
+        {"memories.MSCM.size=1M", "did you mean `MSMC`?"},
+        {"clock_mhz=1250,5", "a decimal comma must be a point"},
         {"memories.L2.sise=1M", "did you mean `size`?"},
         {"memories.L2.size=1.5M", "\"1536K\""},
         {"memories.L2.size=-1", "whole number from 0"},
@@ -129,14 +130,16 @@ TEST(bad_files_are_refused_at_their_line)
         {"{\"inherits\": \"bad.json\"}", "inherits from itself"},
         {"{\"inherits\": 6678}", "a name or a path"},
         {"{\"cores\": 1,\n\"cores\": 2}", "bad.json:2:7: error: duplicate"},
-        {"{\"cores\": 1,}", "no comma after a last item"},
+        {"{\"cores\": 1, \"Cores\": 2}", "given twice"},
+        {"{\"clock_mhz\": 1250,5}", "a decimal comma must be a point"},
+        {"{cores: 1}", "go in double quotes"},
         {"[]", "must be a JSON object"},
         {"{}", "format is missing"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         CHECK_CONTAINS(refusal(scratch_file("bad.json", cases[i][0]), NULL), cases[i][1]);
-    CHECK_CONTAINS(refusal("C6678", NULL), "did you mean `c6678`?");
+    CHECK_CONTAINS(refusal("c66788", NULL), "did you mean `c6678`?");
 }
 
 TEST(derivatives_of_the_c6678_run_a_network_within_their_memories)

@@ -111,7 +111,7 @@ TEST(slips_mean_what_they_mean_to_darknet_and_draw_a_warning)
     CU_ASSERT(layer->out.channels == 1);
     layer = read_with_warning(NET CONV "size=3\npad=1\npadding=2\n", ":8:9", "`padding` is ignored", "remove `pad`");
     CU_ASSERT(layer->window.pad_top == 1);
-    layer = read_with_warning(NET "[upsample]\nscale=1,5\n", ":6:7", "is read as 1,", "decimal mark");
+    layer = read_with_warning(NET "[upsample]\nscale=1,5\n", ":6:7", "is read as 1,", "decimal comma");
     CU_ASSERT(layer->scale == 1);
     layer = read_with_warning(NET CONV CONV "[route]\nlayers=-1,\n", ":8:8", "adds a 0", "remove the comma");
     CU_ASSERT(layer->source_count == 2 && layer->sources[0] == 1 && layer->sources[1] == 0);

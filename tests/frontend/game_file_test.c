@@ -91,7 +91,7 @@ TEST(a_refusal_gives_the_position_and_the_cause)
         {NFG "{ 2049 1 }",
          ":1:26: error: the first player's number of strategies must be a whole number from 1 to 2048"},
         {NFG "{ 1 0 }", "the second player's number of strategies must be"},
-        {NFG "{ 1 1 }\n1,5 2", "decimals are written with a point"},
+        {NFG "{ 1 1 }\n1,5 2", "a decimal comma must be a point"},
         {NFG "{ 1 1 }\n1-2", ":2:1: error: unexpected '1-2'"},
         {NFG "{ 1 1 }\n1 NaN", ":2:3: error: unexpected 'NaN'"},
         {NFG "{ 1 1 }\n1 1/0", ":2:3: error: 1/0 divides by zero"},
