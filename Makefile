@@ -1,18 +1,22 @@
 # make          builds build/tilec
 # make setup    installs the missing Debian or Ubuntu packages
+# make setup-all adds those for the linters, for fuzzing, and for the tests that are otherwise skipped
 # make demo     runs the ship detector on every target, and a game on the FPGA
 # make test     runs the tests; T=word runs those whose name contains it
 # make lint     runs the formatters' checks and the linters
 # make install  installs under PREFIX, within DESTDIR; make dist and make deb pack the source and the program
-# make test-corpus, make check-cross and make bench are the slow checks: see docs/testing.md
+# docs/testing.md has the slow checks: test-corpus, test-sanitized, test-threads, fuzz, check-cross and bench
 
 PACKAGES := build-essential flex bison clang llvm-dev libjansson-dev libcunit1-dev libstb-dev libtiff-dev libgmp-dev python3-jsonschema cmake
-LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy python3-numpy
+MORE_PACKAGES = clang-format clang-tidy shellcheck flake8 mypy python3-numpy libclang-rt-dev chromium fonts-dejavu-core \
+    qemu-user $(if $(filter x86_64,$(shell uname -m)),gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 
 BUILD ?= build
 PREFIX ?= /usr/local
 VERSION = $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' compiler/main.c)
 LLVM_CONFIG ?= llvm-config
+CLANG ?= clang
+FUZZ_SECONDS ?= 600
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(JOBS)
@@ -29,36 +33,42 @@ find = $(sort $(shell find $(wildcard $(1)) /dev/null -type f $(2)))
 FOLDERS := compiler sim codegen frontend passes ir support
 # Folders named `device` hold C that is compiled for a chip or its virtual board, never into tilec.
 SOURCES := $(call find,$(FOLDERS),-name '*.c' -not -path '*/device/*') $(wildcard runtime/*.c)
-TEST_SOURCES := $(call find,tests,-name '*.c' -not -path '*/device/*')
+TEST_SOURCES := $(call find,tests,-name '*.c' -not -path '*/device/*' -not -path 'tests/fuzz/*')
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 EMBEDDED := $(call find,chips runtime compiler/report/assets) $(call find,sim,-path '*/device/*')
 PARSERS := $(patsubst %.y,$(BUILD)/%.tab.c,$(call find,$(FOLDERS),-name '*.y'))
 SCANNERS := $(patsubst %.l,$(BUILD)/%.lex.c,$(call find,$(FOLDERS),-name '*.l'))
 GENERATED := $(PARSERS) $(SCANNERS)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o) $(BUILD)/embedded_files.o
-TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(filter-out $(BUILD)/compiler/main.o,$(OBJECTS))
+ALL_BUT_MAIN := $(filter-out $(BUILD)/compiler/main.o,$(OBJECTS))
 
-.PHONY: all setup setup-lint demo test test-corpus check-cross bench install uninstall dist deb lint format clean FORCE
+.PHONY: all setup setup-all demo programs test test-corpus test-sanitized test-threads fuzz check-cross bench install \
+    uninstall dist deb lint format clean FORCE
 .SECONDARY: $(GENERATED)
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/tilec
 
 # In `make setup test`, nothing is built until the packages are there.
-AFTER_SETUP := $(filter setup setup-lint,$(MAKECMDGOALS))
+AFTER_SETUP := $(filter setup setup-all,$(MAKECMDGOALS))
 
 setup:
 	@support/install-packages.sh $(PACKAGES)
 
-setup-lint: setup
-	@support/install-packages.sh $(LINT_PACKAGES)
+setup-all: setup
+	@support/install-packages.sh $(MORE_PACKAGES)
 
 $(BUILD)/tilec: $(OBJECTS)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/run-tests: $(TEST_OBJECTS)
+$(BUILD)/run-tests: $(TEST_SOURCES:%.c=$(BUILD)/%.o) $(ALL_BUT_MAIN)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcunit $(LIBRARIES)
+
+$(BUILD)/fuzzer: $(FUZZ_SOURCES:%.c=$(BUILD)/%.o) $(ALL_BUT_MAIN)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/%.o: %.c | $(GENERATED) $(AFTER_SETUP)
 	@echo "CC   $<"
@@ -88,11 +98,36 @@ $(BUILD)/embedded_files.o: $(EMBEDDED)
 demo: $(BUILD)/tilec
 	@examples/demo.sh $(BUILD)/tilec $(BUILD)/demo
 
-test: $(BUILD)/tilec $(BUILD)/run-tests
-	@TILEC=$(BUILD)/tilec $(BUILD)/run-tests --jobs $(JOBS) $(T)
+programs: $(BUILD)/tilec $(BUILD)/run-tests
+run_tests = TILEC=$(1)/tilec $(1)/run-tests --jobs $(JOBS)
 
-test-corpus: $(BUILD)/tilec $(BUILD)/run-tests
-	@TILEC=$(BUILD)/tilec $(BUILD)/run-tests --jobs $(JOBS) --slow $(T)
+test: programs
+	@$(call run_tests,$(BUILD)) $(T)
+
+test-corpus: programs
+	@$(call run_tests,$(BUILD)) --slow $(T)
+
+# Each of these has a build of its own. A finding aborts, so that no test takes it for a refusal. Leaks are not looked
+# for: tilec keeps what it has built until it exits.
+SANITIZED := -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all
+ADDRESS_CHECKS := $(SANITIZED) -fsanitize=address,undefined,float-cast-overflow -DADDRESS_SANITIZER
+test-sanitized fuzz: export ASAN_OPTIONS := abort_on_error=1:detect_leaks=0
+test-sanitized fuzz: export UBSAN_OPTIONS := abort_on_error=1:print_stacktrace=1
+test-threads: export TSAN_OPTIONS := abort_on_error=1:halt_on_error=1
+
+test-sanitized:
+	@$(MAKE) BUILD=$(BUILD)/address CFLAGS="$(ADDRESS_CHECKS)" programs
+	@$(call run_tests,$(BUILD)/address) $(T)
+
+test-threads:
+	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS="$(SANITIZED) -fsanitize=thread" programs
+	@$(call run_tests,$(BUILD)/thread) threads_test
+
+# Unlike GCC's, clang's check of pointers also objects to NULL + 0, which is how every empty list here ends.
+fuzz: $(BUILD)/tilec
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC="$(CLANG)" \
+	    CFLAGS="$(ADDRESS_CHECKS) -fno-sanitize=pointer-overflow -fsanitize=fuzzer-no-link" $(BUILD)/fuzz/fuzzer
+	@tests/fuzz/run.sh $(BUILD)/tilec $(BUILD)/fuzz $(FUZZ_SECONDS) $(JOBS) $(T)
 
 check-cross: $(BUILD)/tilec
 	TILEC=$(BUILD)/tilec tests/cross/check.sh
@@ -145,4 +180,4 @@ format:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(TEST_SOURCES:%.c=$(BUILD)/%.d)
+-include $(OBJECTS:.o=.d) $(patsubst %.c,$(BUILD)/%.d,$(TEST_SOURCES) $(FUZZ_SOURCES))

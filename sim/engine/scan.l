@@ -13,7 +13,7 @@ struct rewriter;
 
 #include <ctype.h>
 
-enum { MOST_SOURCE_BYTES = 64 << 20 };
+enum { MOST_SOURCE_BYTES = 64 << 20, MOST_LINES = 1 << 30 };
 
 struct rewriter {
     struct arena *arena;
@@ -60,7 +60,7 @@ static const char *between(struct rewriter *rewriter, const char *start, const c
 
 static void read_line_marker(struct rewriter *rewriter, const char *text)
 {
-    rewriter->line = atoi(text + 1) - 1;
+    rewriter->line = (int)(strtoul(text + 1, NULL, 10) % MOST_LINES) - 1;
     rewriter->file = between(rewriter, strchr(text, '"') + 1, strrchr(text, '"'));
     keep(rewriter, text);
 }
