@@ -31,4 +31,8 @@ struct build {
     struct build *next;
 };
 
+/* What the whole project uses of memory number `index`: its networks share the arenas and the input, and all their
+ * weights are there together. */
+int64_t project_bytes(const struct build *build, int index);
+
 #endif

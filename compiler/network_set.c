@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum { MOST_NETWORKS = 64, BLOB_ALIGNMENT = 4096 };
@@ -62,6 +63,22 @@ static struct session session_of(const struct session *session, const struct mem
     return (struct session){session->arena, session->diag, &member->options, session->failure};
 }
 
+/* Each was planned as if the external memory were its own. */
+static bool fit_together(struct diag *diag, const struct build *first)
+{
+    const int index = first->chip.roles[ROLE_EXTERNAL];
+    const struct memory *memory = &first->chip.memories[index];
+    const int64_t needed = project_bytes(first, index);
+
+    if (needed <= memory->size)
+        return true;
+    diag_error(diag, NOWHERE, "together, the networks need %" PRId64 " bytes of %s; it has %" PRId64, needed,
+               memory->name, memory->size);
+    diag_hint(diag, "try fewer networks, a smaller --size or --precision, or --set memories.%s.size=BYTES",
+              memory->name);
+    return false;
+}
+
 /* All the networks' code is on the chip together, so their ops are counted before any is planned. */
 bool build_network_set(const struct session *session, struct build *first)
 {
@@ -99,5 +116,5 @@ bool build_network_set(const struct session *session, struct build *first)
         if (build->membership.blob_offset + build->plan->blob_bytes > INT32_MAX)
             return DIAG_FAIL(session->diag, NOWHERE, "together, the networks' weights are more than 2 GiB");
     }
-    return true;
+    return fit_together(session->diag, first);
 }

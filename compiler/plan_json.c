@@ -104,22 +104,6 @@ static json_t *list_json(const struct build *build, json_t *(*item)(const struct
     return list;
 }
 
-/* By the whole project: its networks share the arenas and the input, and all their weights are there together. */
-static int64_t used_bytes(const struct build *build, int index)
-{
-    const struct memory *memory = &build->chip.memories[index];
-    int64_t height = 0, input = 0, weights = 0;
-
-    for (const struct build *each = build->membership.first ? build->membership.first : build; each;
-         each = each->next) {
-        height = max_i64(height, plan_height(each->plan, index));
-        input = max_i64(input, tensor_bytes(&each->problem.graph->tensors[INPUT_TENSOR]));
-        weights = each->membership.blob_offset + each->plan->blob_bytes;
-    }
-    return memory->size - memory_capacity(memory, build->problem.graph->node_count) + height +
-           (index == build->chip.roles[ROLE_EXTERNAL] ? input + weights : 0);
-}
-
 static json_t *memory_json(struct arena *arena, const struct build *build)
 {
     json_t *json = json_object();
@@ -128,7 +112,7 @@ static json_t *memory_json(struct arena *arena, const struct build *build)
         const struct memory *memory = &build->chip.memories[i];
 
         json_object_set_new(json, memory->name,
-                            json_pack("{sI sI sI sI}", "used", (json_int_t)used_bytes(build, i), "size",
+                            json_pack("{sI sI sI sI}", "used", (json_int_t)project_bytes(build, i), "size",
                                       (json_int_t)memory->size, "arena", (json_int_t)plan_height(build->plan, i),
                                       "most_alive", (json_int_t)plan_peak(arena, build->plan, i)));
     }

@@ -130,3 +130,14 @@ TEST(a_memory_budget_counts_the_weights_of_every_network)
         TILEC("compile", cfg, cfg, "--random-weights", "-t", "c6678", "-o", folder, "--max-memory", "DDR=1500K").log,
         "over the budget");
 }
+
+TEST(networks_that_fit_only_one_at_a_time_are_refused)
+{
+    const char *cfg = "examples/sar/ships.cfg", *room = "memories.GDRAM.size=2200K";
+
+    TILEC_JSON("compile", cfg, "--random-weights", "-t", "mlu370-s4", "--set", room, "-o", scratch_path("one"));
+    CHECK_CONTAINS(TILEC("compile", cfg, cfg, cfg, "--random-weights", "-t", "mlu370-s4", "--set", room, "-o",
+                         scratch_path("three"))
+                       .log,
+                   "together, the networks need");
+}
