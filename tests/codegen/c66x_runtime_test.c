@@ -75,6 +75,15 @@ TEST(c66x_finishes_sums_as_the_integer_arithmetic_defines)
     expect_success(open_with_main(&chip, folder, "tests/codegen/device/c66x_finish.c"));
 }
 
+TEST(c66x_takes_a_scene_strip_by_strip)
+{
+    const struct chip chip = c6678_with("cores=1");
+    const char *folder = write_firmware(&chip, WORDS("runtime/scene.c", "runtime/scene.h", "runtime/detect.c",
+                                                     "runtime/detect.h", "runtime/maths.h", "runtime/tile.h"));
+
+    expect_success(open_with_main(&chip, folder, "tests/codegen/device/c66x_scene.c"));
+}
+
 /* L2 is so small that it cannot hold all the candidate boxes. */
 TEST(c66x_api_refuses_misuse_and_runs_frame_after_frame)
 {
