@@ -68,19 +68,10 @@ static void absorb(struct arena *arena, struct graph *graph, struct node *produc
     node->output = NO_TENSOR;
 }
 
+/* Such an activation may follow a pool, since the reader allows no window that holds only padding. */
 static bool keeps_order(enum rt_activation activation)
 {
     return activation != RT_SWISH && activation != RT_MISH && activation != RT_HARD_MISH && activation != RT_GELU;
-}
-
-/* A window that holds only padding would have its lowest number activated. */
-static bool every_window_sees_the_image(const struct node *pool)
-{
-    const struct rt_layer *layer = &pool->parameters;
-
-    return layer->pad_top < layer->window_rows && layer->pad_left < layer->window_cols &&
-           (pool->shape.rows - 1) * layer->stride_rows - layer->pad_top < layer->in_rows &&
-           (pool->shape.cols - 1) * layer->stride_cols - layer->pad_left < layer->in_cols;
 }
 
 void merge_elementwise(struct arena *arena, struct graph *graph)
@@ -94,7 +85,7 @@ void merge_elementwise(struct arena *arena, struct graph *graph)
         if (scales_channels(node) && earlier == RT_LINEAR && (node->filters.is_copy || producer->op == OP_CONV)) {
             absorb(arena, graph, producer, node);
         } else if (node->op == OP_MAXPOOL && earlier != RT_LINEAR && keeps_order(earlier) &&
-                   shape_elements(node->shape) < shape_elements(producer->shape) && every_window_sees_the_image(node)) {
+                   shape_elements(node->shape) < shape_elements(producer->shape)) {
             node->parameters.activation = earlier;
             producer->parameters.activation = RT_LINEAR;
             graph->tensors[producer->output].layer = NO_LAYER;

@@ -1,0 +1,28 @@
+/* The corners of folding, views and reordering, which random networks seldom reach. */
+#include "tests/networks.h"
+
+#define NET(width, height) "[net]\nwidth=" #width "\nheight=" #height "\nchannels=3\n"
+#define CONV(activation)   "[convolutional]\nfilters=8\nsize=3\npad=1\nbatch_normalize=1\nactivation=" activation "\n"
+#define POOL               "[maxpool]\nsize=2\nstride=2\n"
+#define FROM_FIRST         "[route]\nlayers=0\n"
+
+static void check(const char *cfg)
+{
+    check_against_reference(SUBJECT("-t", "host", "--threads", "1"), scratch_file("corner.cfg", cfg), NULL);
+}
+
+TEST(an_activation_that_dips_stays_before_its_pool)
+{
+    check(NET(12, 12) CONV("linear") CONV("swish") POOL FROM_FIRST CONV("mish") POOL FROM_FIRST CONV("hard_mish")
+              POOL FROM_FIRST CONV("gelu") POOL "[route]\nlayers=2,5,8,11\n");
+}
+
+TEST(views_of_views_reach_the_right_pixels)
+{
+    /* Halves of one tensor at two zooms, side by side; and a crop of every other pixel. */
+    check(NET(3, 3) CONV("leaky") "[route]\nlayers=0\ngroups=2\ngroup_id=0\n[upsample]\nstride=2\n"
+                                  "[route]\nlayers=0\ngroups=2\ngroup_id=1\n"
+                                  "[crop]\ncrop_width=2\ncrop_height=2\nnoadjust=1\n[upsample]\nstride=3\n"
+                                  "[route]\nlayers=2,5\n");
+    check(NET(12, 16) CONV("leaky") "[reorg3d]\nstride=2\n[crop]\ncrop_width=2\ncrop_height=2\nnoadjust=1\n");
+}
