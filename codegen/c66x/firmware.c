@@ -94,7 +94,7 @@ static const char *buffer_lines(struct arena *arena, const struct chip *chip)
     struct text lines = {.arena = arena};
 
     for (int i = 0; i < chip->memory_count; i++)
-        text_printf(&lines, "    .in_%s : load = %s, type = NOLOAD\n", chip->memories[i].name, chip->memories[i].name);
+        text_printf(&lines, "    .in_%s : load = %s, type = NOINIT\n", chip->memories[i].name, chip->memories[i].name);
     return text_string(&lines);
 }
 

@@ -10,8 +10,7 @@
 
 #include <string.h>
 
-/* From 1, because the loader places initial values but nothing clears a variable. */
-enum stage { COLD = 1, STARTED, LOADED, RAN };
+enum stage { COLD, STARTED, LOADED, RAN };
 
 /* Core 0's. */
 static struct {
@@ -19,7 +18,7 @@ static struct {
     int network;
     const char *blob;
     struct rt_record *record; /* during a self-test */
-} session = {COLD, 0, 0, 0};
+} session;
 
 /* What this core decoded. */
 static struct rt_candidates found;

@@ -3,8 +3,10 @@
 
 /* `multiplies` is a constant in every call. */
 static inline void combine_row(int multiplies, float *restrict dst, const float *restrict src,
-                               const float *restrict side, const struct rt_tile *tile, struct rt_rectifier rectifier)
+                               const float *restrict side, const struct rt_tile *tile,
+                               const struct rt_rectifier *rectifier)
 {
+    const __float2_t slope = rectifier->slope, rise = rectifier->rise;
     struct rt_walk walk;
     int left;
 
@@ -13,8 +15,7 @@ static inline void combine_row(int multiplies, float *restrict dst, const float 
     for (left = tile->cols * walk.pairs; left > 0; left--, rt_walk_on(&walk)) {
         const __float2_t a = rt_load_pair(src, walk.from.at), b = rt_load_pair(side, walk.side.at);
 
-        rt_store_pair(dst, walk.to.at,
-                      rt_rectify(multiplies ? _dmpysp(a, b) : _daddsp(a, b), rectifier.slope, rectifier.rise));
+        rt_store_pair(dst, walk.to.at, rt_rectify(multiplies ? _dmpysp(a, b) : _daddsp(a, b), slope, rise));
     }
 }
 
@@ -27,7 +28,7 @@ static inline void combine(int multiplies, const struct rt_layer *layer, const s
     for (row = 0; row < tile->rows; row++)
         combine_row(multiplies, (float *)tile->dst + row * tile->dst_row,
                     (const float *)tile->src + row * tile->src_row, (const float *)tile->side + row * tile->side_row,
-                    tile, rectifier);
+                    tile, &rectifier);
     if (!rectifies)
         rt_activate(layer, tile);
 }

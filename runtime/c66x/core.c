@@ -14,7 +14,6 @@ void rt_core_start(void)
     int i;
 
     TSCL = 0;
-    first_failure = RT_OK;
     for (i = 0; i < GUARD_WORDS; i++)
         rt_stack_guard[i] = GUARD_VALUE;
 }

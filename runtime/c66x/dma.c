@@ -76,7 +76,6 @@ void rt_dma_start(void)
     dma.controller = CONTROLLER(rt_chip.first_controller + rt_core() % rt_chip.controllers);
     dma.first_channel = slot * SLOT_CHANNELS;
     dma.first_set = slot * SLOT_SETS;
-    dma.batches = dma.sets = dma.batch_start = dma.is_stopped = 0;
 
     all = channel_bits(0, SLOT_BATCHES);
     RT_REGISTER(dma.controller + DMAQNUM + 4 * (uint32_t)slot) = 0x11111111U * ((uint32_t)slot % QUEUES);

@@ -1,5 +1,6 @@
 /* The C66x's kernels (tile.h), and what a schedule does to tiles itself. Include this before any other runtime header.
- * Buffers start on 8 bytes, and `dst` overlaps no operand. */
+ * Buffers start on 8 bytes, and `dst` overlaps no operand.
+ * Inline functions take structures by pointer, since cl6x may not expand one that takes a structure by value. */
 #ifndef RT_KERNELS_H
 #define RT_KERNELS_H
 

@@ -25,10 +25,12 @@ static inline __float2_t cell(int bytes, const char *values, int pair)
 
 /* In a later pass than the first, `dst` is one more cell and there is no rectifier. */
 static inline void pool_row(int bytes, int starts, char *restrict dst, const char *restrict src, const int *taps,
-                            const struct rt_layer *layer, const struct rt_tile *tile, struct rt_rectifier rectifier)
+                            const struct rt_layer *layer, const struct rt_tile *tile,
+                            const struct rt_rectifier *rectifier)
 {
     const char *t0 = src + taps[0] * bytes, *t1 = src + taps[1] * bytes;
     const char *t2 = src + taps[2] * bytes, *t3 = src + taps[3] * bytes;
+    const __float2_t slope = rectifier->slope, rise = rectifier->rise;
     struct rt_walk walk;
     int left;
 
@@ -42,13 +44,13 @@ static inline void pool_row(int bytes, int starts, char *restrict dst, const cha
         if (!starts)
             largest = larger(bytes, largest, cell(bytes, dst, walk.to.at));
         else if (bytes == 4)
-            largest = rt_rectify(largest, rectifier.slope, rectifier.rise);
+            largest = rt_rectify(largest, slope, rise);
         rt_store_pair((float *)dst, walk.to.at, flipped(bytes, largest));
     }
 }
 
 static inline void pool(int bytes, const struct rt_layer *layer, const struct rt_tile *tile,
-                        struct rt_rectifier rectifier)
+                        const struct rt_rectifier *rectifier)
 {
     int taps[RT_POOL_TAPS], tap, row;
 
@@ -72,7 +74,7 @@ void rt_maxpool(const struct rt_layer *layer, const struct rt_tile *tile)
     struct rt_rectifier rectifier;
     const int rectifies = rt_find_rectifier(one_pass ? layer->activation : RT_LINEAR, &rectifier);
 
-    pool(4, layer, tile, rectifier);
+    pool(4, layer, tile, &rectifier);
     if (!rectifies)
         rt_activate(layer, tile);
 }
@@ -81,10 +83,10 @@ static const struct rt_rectifier unused = {0.0, 0.0};
 
 void rt_maxpool_i16(const struct rt_layer *layer, const struct rt_tile *tile)
 {
-    pool(2, layer, tile, unused);
+    pool(2, layer, tile, &unused);
 }
 
 void rt_maxpool_i8(const struct rt_layer *layer, const struct rt_tile *tile)
 {
-    pool(1, layer, tile, unused);
+    pool(1, layer, tile, &unused);
 }

@@ -202,10 +202,11 @@ static void multiply_edge(const struct octet *octet, const float *panel, float *
 }
 
 /* Two terms in 4 cycles. */
-static inline void gather_pairs(float *restrict panel, const float *src, const int *at, struct rt_cursor cursor,
+static inline void gather_pairs(float *restrict panel, const float *src, const int *at, const struct rt_cursor *first,
                                 int terms)
 {
     const float *a = src + at[0], *b = src + at[1], *c = src + at[2], *d = src + at[3];
+    struct rt_cursor cursor = *first;
 
 #pragma MUST_ITERATE(1)
     for (; terms > 0; terms -= 2, panel += 2 * RT_QUAD, rt_step(&cursor)) {
@@ -220,10 +221,11 @@ static inline void gather_pairs(float *restrict panel, const float *src, const i
 }
 
 /* One term in 3 cycles, for thin layers such as the first. */
-static inline void gather_singles(float *restrict panel, const float *src, const int *at, struct rt_cursor cursor,
+static inline void gather_singles(float *restrict panel, const float *src, const int *at, const struct rt_cursor *first,
                                   int terms)
 {
     const float *a = src + at[0], *b = src + at[1], *c = src + at[2], *d = src + at[3];
+    struct rt_cursor cursor = *first;
 
 #pragma MUST_ITERATE(1)
     for (; terms > 0; terms--, panel += RT_QUAD, rt_step(&cursor)) {
@@ -243,10 +245,10 @@ static void gather(const struct job *job, const struct block *block)
 
     if (paired)
         for (quad = 0; quad < quads; quad++, panel += terms * RT_QUAD)
-            gather_pairs(panel, src, block->src_at + quad * RT_QUAD, first, terms);
+            gather_pairs(panel, src, block->src_at + quad * RT_QUAD, &first, terms);
     else
         for (quad = 0; quad < quads; quad++, panel += terms * RT_QUAD)
-            gather_singles(panel, src, block->src_at + quad * RT_QUAD, first, terms);
+            gather_singles(panel, src, block->src_at + quad * RT_QUAD, &first, terms);
 }
 
 static void multiply_block(const struct job *job, const struct block *block)

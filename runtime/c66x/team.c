@@ -12,7 +12,7 @@
 #define KICK1       0x0262003CU
 #define KICK0_KEY   0x83E70B13U
 #define KICK1_KEY   0x95A4F1E0U
-#define IPCGR(core) (0x02620240U + 4 * (uint32_t)(rt_chip.first_core + (core)))
+#define IPCGR(core) (0x02620240U + 4 * (uint32_t)(core))
 
 /* A signal is the number of barriers that its core has reached, above the core's status. */
 #define STATUS_MASK 0xFFU
@@ -89,10 +89,21 @@ int rt_barrier(void)
 
 static void start_drivers(void)
 {
-    epoch = 0;
     rt_core_start();
     rt_cache_start();
     rt_dma_start();
+}
+
+void rt_wake_core(int number)
+{
+    const void *entry_word = (const void *)(uintptr_t)(rt_chip.l2_end - 4);
+
+    /* They stay unlocked, since cores would race to lock them: silicon errata, usage note 4. */
+    RT_REGISTER(KICK0) = KICK0_KEY;
+    RT_REGISTER(KICK1) = KICK1_KEY;
+    RT_REGISTER(rt_global_address(entry_word, number - rt_chip.first_core)) = (uint32_t)(uintptr_t)_c_int00;
+    rt_fence();
+    RT_REGISTER(IPCGR(number)) = 1;
 }
 
 int rt_team_start(void)
@@ -103,17 +114,8 @@ int rt_team_start(void)
     for (core = 0; core < rt_chip.cores; core++)
         for (sender = 0; sender < RT_MOST_CORES; sender++)
             mailbox_of(core)->signals[sender] = 0;
-
-    /* They stay unlocked, since cores would race to lock them: silicon errata, usage note 4. */
-    RT_REGISTER(KICK0) = KICK0_KEY;
-    RT_REGISTER(KICK1) = KICK1_KEY;
-    for (core = 1; core < rt_chip.cores; core++) {
-        const void *entry_word = (const void *)(uintptr_t)(rt_chip.l2_end - 4);
-
-        RT_REGISTER(rt_global_address(entry_word, core)) = (uint32_t)(uintptr_t)_c_int00;
-        rt_fence();
-        RT_REGISTER(IPCGR(core)) = 1;
-    }
+    for (core = 1; core < rt_chip.cores; core++)
+        rt_wake_core(rt_chip.first_core + core);
     return rt_barrier();
 }
 

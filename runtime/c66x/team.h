@@ -16,6 +16,9 @@
 /* rt_core() says which of rt_chip.cores it is running on. */
 typedef void rt_task(const void *arguments);
 
+/* Sends a core from the boot ROM to `main`. `number` is its DNUM, so it may be another project's first core. */
+void rt_wake_core(int number);
+
 /* On core 0, once: starts its drivers, and wakes the other cores from the boot ROM. */
 int rt_team_start(void);
 /* On every other core: runs tasks, and returns only after a failure. The wait for a task has no bound. */

@@ -41,16 +41,16 @@ static inline struct comb comb_of(int count, int step, int pair_stride, int run_
     return comb;
 }
 
-static inline int tooth(struct comb comb, int index)
+static inline int tooth(const struct comb *comb, int index)
 {
-    return rt_min(index, comb.count - 1) * comb.step;
+    return rt_min(index, comb->count - 1) * comb->step;
 }
 
-static inline void start_walk(struct rt_walk *walk, int run, struct comb out, struct comb in)
+static inline void start_walk(struct rt_walk *walk, int run, const struct comb *out, const struct comb *in)
 {
     rt_walk_start(walk, run, 0, 0, 0);
-    rt_track_start(&walk->to, run, out.pair_stride, out.run_stride);
-    rt_track_start(&walk->from, run, in.pair_stride, in.run_stride);
+    rt_track_start(&walk->to, run, out->pair_stride, out->run_stride);
+    rt_track_start(&walk->from, run, in->pair_stride, in->run_stride);
 }
 
 /* a - factor * b */
@@ -78,8 +78,8 @@ static inline void put(int apart, float *values, int pair, __float2_t value)
 
 /* B' d, as fast as the two .D units load and store. Here and below, `outputs` is m, or 1 for m = 4 down a flat patch.
  * It, `apart` and `ending` are constants in every call, so no test of them is left in a loop. */
-static inline void spread(int outputs, int apart, float *to, struct comb out, const float *from, struct comb in,
-                          int runs, int run)
+static inline void spread(int outputs, int apart, float *to, const struct comb *out, const float *from,
+                          const struct comb *in, int runs, int run)
 {
     const float *d0 = from, *d1 = from + tooth(in, 1), *d2 = from + tooth(in, 2);
     const float *d3 = from + tooth(in, 3), *d4 = from + tooth(in, 4), *d5 = from + tooth(in, 5);
@@ -124,23 +124,26 @@ static inline void spread(int outputs, int apart, float *to, struct comb out, co
 }
 
 static inline void finish(enum ending ending, float *values, int pair, __float2_t value, __float2_t bias,
-                          struct rt_rectifier rectifier)
+                          __float2_t slope, __float2_t rise)
 {
     if (ending == START_SUM)
-        value = rt_rectify(_daddsp(value, bias), rectifier.slope, rectifier.rise);
+        value = rt_rectify(_daddsp(value, bias), slope, rise);
     else if (ending == ADD_TO_SUM)
         value = _daddsp(value, rt_load_pair(values, pair));
     rt_store_pair(values, pair, value);
 }
 
 /* A' x. */
-static inline void collect(int outputs, enum ending ending, float *to, struct comb out, const float *from,
-                           struct comb in, int runs, int run, const float *biases, struct rt_rectifier rectifier)
+static inline void collect(int outputs, enum ending ending, float *to, const struct comb *out, const float *from,
+                           const struct comb *in, int runs, int run, const float *biases,
+                           const struct rt_rectifier *rectifier)
 {
     const float *m0 = from, *m1 = from + tooth(in, 1), *m2 = from + tooth(in, 2);
     const float *m3 = from + tooth(in, 3), *m4 = from + tooth(in, 4), *m5 = from + tooth(in, 5);
     float *restrict y0 = to, *restrict y1 = to + tooth(out, 1);
     float *restrict y2 = to + tooth(out, 2), *restrict y3 = to + tooth(out, 3);
+    const __float2_t slope = rectifier->slope, rise = rectifier->rise;
+    const int count = out->count;
     struct rt_walk walk;
     int left;
 
@@ -153,37 +156,36 @@ static inline void collect(int outputs, enum ending ending, float *to, struct co
         const __float2_t bias = ending == START_SUM ? rt_load_pair(biases, walk.side.at) : rt_both(0.0f);
 
         if (outputs <= 2) {
-            finish(ending, y0, walk.to.at, _daddsp(x0, small_sum), bias, rectifier);
-            if (outputs == 2 && out.count > 1)
-                finish(ending, y1, walk.to.at, _daddsp(small_gap, x3), bias, rectifier);
+            finish(ending, y0, walk.to.at, _daddsp(x0, small_sum), bias, slope, rise);
+            if (outputs == 2 && count > 1)
+                finish(ending, y1, walk.to.at, _daddsp(small_gap, x3), bias, slope, rise);
         } else {
             const __float2_t x4 = rt_load_pair(m4, walk.from.at), x5 = rt_load_pair(m5, walk.from.at);
             const __float2_t large_sum = _daddsp(x3, x4), large_gap = _dsubsp(x3, x4);
             const __float2_t small_odd = _dmpysp(rt_both(0.75f), small_gap);
             const __float2_t large_odd = _dmpysp(rt_both(1.5f), large_gap);
 
-            finish(ending, y0, walk.to.at, _daddsp(_daddsp(x0, small_sum), large_sum), bias, rectifier);
-            if (out.count > 1)
-                finish(ending, y1, walk.to.at, _daddsp(small_odd, large_odd), bias, rectifier);
-            if (out.count > 2)
+            finish(ending, y0, walk.to.at, _daddsp(_daddsp(x0, small_sum), large_sum), bias, slope, rise);
+            if (count > 1)
+                finish(ending, y1, walk.to.at, _daddsp(small_odd, large_odd), bias, slope, rise);
+            if (count > 2)
                 finish(ending, y2, walk.to.at, plus(_dmpysp(rt_both(0.5625f), small_sum), 2.25f, large_sum), bias,
-                       rectifier);
-            if (out.count > 3)
-                finish(ending, y3, walk.to.at, plus(plus(x5, 0.5625f, small_odd), 2.25f, large_odd), bias, rectifier);
+                       slope, rise);
+            if (count > 3)
+                finish(ending, y3, walk.to.at, plus(plus(x5, 0.5625f, small_odd), 2.25f, large_odd), bias, slope, rise);
         }
     }
 }
 
 /* Row by row. The last patch is its own successor, and so fills the last quad. */
-static inline struct patch next_patch(int outputs, const struct rt_tile *tile, struct patch patch)
+static inline void next_patch(int outputs, const struct rt_tile *tile, struct patch *patch)
 {
-    if (patch.col + outputs < tile->cols) {
-        patch.col += outputs;
-    } else if (patch.row + outputs < tile->rows) {
-        patch.row += outputs;
-        patch.col = 0;
+    if (patch->col + outputs < tile->cols) {
+        patch->col += outputs;
+    } else if (patch->row + outputs < tile->rows) {
+        patch->row += outputs;
+        patch->col = 0;
     }
-    return patch;
 }
 
 /* One patch's share of a column that lies past the tile's edge. */
@@ -199,50 +201,51 @@ static inline void clear_column(int side, float *values, int channels)
 
 /* From a quad of patches to its place in each point's panel. The inner memory holds
  * [channel][pair of patches][row][column][patch]. Returns the patch after them. */
-static inline struct patch transform_input(int outputs, const struct job *job, struct patch first, int is_flat,
+static inline struct patch transform_input(int outputs, const struct job *job, const struct patch *first, int is_flat,
                                            float *points)
 {
     const struct rt_tile *tile = job->tile;
     const int side = outputs + 2, block = 2 * side * side, slot = job->cut.slot;
     const struct comb down = comb_of(side, 2 * side, 4 * block, 2), along = comb_of(side, 2, block, 2 * side);
+    const struct comb slots = comb_of(side, slot, 2, side * slot);
     float *inner = (float *)tile->inner;
-    struct patch patch = first;
+    struct patch patch = *first;
     int channel, i;
 
     for (channel = 0; channel < tile->depth; channel += job->input_chunk) {
         const int run = rt_min(job->input_chunk, tile->depth - channel);
 
-        for (i = 0, patch = first; i < RT_QUAD; i++, patch = next_patch(outputs, tile, patch)) {
+        for (i = 0, patch = *first; i < RT_QUAD; i++, next_patch(outputs, tile, &patch)) {
             const float *src = (const float *)tile->src + patch.row * tile->src_row + patch.col * tile->src_pixel;
             const struct comb in = comb_of(rt_min(side, tile->rows + 2 - patch.row), tile->src_row, 2, tile->src_pixel);
             float *own = inner + (i >> 1) * block + (i & 1);
             int cols = rt_min(side, tile->cols + 2 - patch.col);
 
             if (outputs == 4 && is_flat)
-                spread(1, 2 * block, own, down, src + channel, in, cols, run);
+                spread(1, 2 * block, own, &down, src + channel, &in, cols, run);
             else
-                spread(outputs, 2 * block, own, down, src + channel, in, cols, run);
+                spread(outputs, 2 * block, own, &down, src + channel, &in, cols, run);
             for (; cols < side; cols++)
                 clear_column(side, own + 2 * cols, run);
         }
-        spread(outputs, 0, points + channel * RT_QUAD, comb_of(side, slot, 2, side * slot), inner, along,
-               is_flat ? RT_FLAT_POINT_ROWS : side, run * RT_QUAD);
+        spread(outputs, 0, points + channel * RT_QUAD, &slots, inner, &along, is_flat ? RT_FLAT_POINT_ROWS : side,
+               run * RT_QUAD);
     }
     return patch;
 }
 
 /* The inner memory holds [pair of channels][row][column][channel]. */
-static inline void transform_output(int outputs, const struct job *job, struct patch patch, int is_flat,
+static inline void transform_output(int outputs, const struct job *job, const struct patch *patch, int is_flat,
                                     const float *points)
 {
     const struct rt_tile *tile = job->tile;
     const int side = outputs + 2, channels = (tile->channels + 1) & ~1;
-    const int rows = rt_min(outputs, tile->rows - patch.row);
-    const struct comb pixels = comb_of(rt_min(outputs, tile->cols - patch.col), tile->dst_pixel, 2, tile->dst_row);
+    const int rows = rt_min(outputs, tile->rows - patch->row);
+    const struct comb pixels = comb_of(rt_min(outputs, tile->cols - patch->col), tile->dst_pixel, 2, tile->dst_row);
     const int block = 2 * outputs * side, slot = job->cut.slot;
     const struct comb in = comb_of(side, side * slot, 2, slot);
     const struct comb down = comb_of(outputs, 2 * side, block, 2), along = comb_of(side, 2, block, 2 * side);
-    float *dst = (float *)tile->dst + patch.row * tile->dst_row + patch.col * tile->dst_pixel;
+    float *dst = (float *)tile->dst + patch->row * tile->dst_row + patch->col * tile->dst_pixel;
     float *inner = (float *)tile->inner;
     int channel, line;
 
@@ -254,13 +257,13 @@ static inline void transform_output(int outputs, const struct job *job, struct p
             rt_touch_lines(points + channel + line, (is_flat ? RT_FLAT_POINT_ROWS : side) * side,
                            slot * (int)sizeof(float));
         if (is_flat)
-            collect(1, STORE, inner, down, points + channel, in, side, run, biases, job->rectifier);
+            collect(1, STORE, inner, &down, points + channel, &in, side, run, biases, &job->rectifier);
         else
-            collect(outputs, STORE, inner, down, points + channel, in, side, run, biases, job->rectifier);
+            collect(outputs, STORE, inner, &down, points + channel, &in, side, run, biases, &job->rectifier);
         if (tile->first)
-            collect(outputs, START_SUM, dst + channel, pixels, inner, along, rows, run, biases, job->rectifier);
+            collect(outputs, START_SUM, dst + channel, &pixels, inner, &along, rows, run, biases, &job->rectifier);
         else
-            collect(outputs, ADD_TO_SUM, dst + channel, pixels, inner, along, rows, run, biases, job->rectifier);
+            collect(outputs, ADD_TO_SUM, dst + channel, &pixels, inner, &along, rows, run, biases, &job->rectifier);
     }
 }
 
@@ -287,13 +290,13 @@ static inline void convolve(int outputs, const struct rt_layer *layer, const str
 
         for (i = 0; i < count; i += RT_QUAD) {
             tall += to_spread.row + 1 < tile->rows ? RT_QUAD : 0;
-            to_spread = transform_input(outputs, &job, to_spread, i >= tall, scratch + i * tile->depth);
+            to_spread = transform_input(outputs, &job, &to_spread, i >= tall, scratch + i * tile->depth);
         }
         rt_multiply_points(tile, &job.cut, 0, tall < count ? flat_points : points, i / RT_QUAD);
         if (tall > 0 && tall < count)
             rt_multiply_points(tile, &job.cut, flat_points, points - flat_points, tall / RT_QUAD);
-        for (i = 0; i < count; i++, to_collect = next_patch(outputs, tile, to_collect))
-            transform_output(outputs, &job, to_collect, i >= tall, scratch + i * job.cut.filters);
+        for (i = 0; i < count; i++, next_patch(outputs, tile, &to_collect))
+            transform_output(outputs, &job, &to_collect, i >= tall, scratch + i * job.cut.filters);
     }
     if (tile->last && !rectifies)
         rt_activate(layer, tile);

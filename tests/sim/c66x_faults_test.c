@@ -101,6 +101,16 @@ TEST(c66x_board_catches_a_race)
     CHECK_CONTAINS(log, "races with core");
 }
 
+TEST(c66x_board_catches_cores_that_lack_their_initial_values)
+{
+    CHECK_CONTAINS(fault_after("linker.cmd", "--rom_model", "--ram_model"), "which nothing has written");
+}
+
+TEST(c66x_board_catches_start_up_code_that_clears_a_buffer)
+{
+    CHECK_CONTAINS(fault_after("linker.cmd", "load = DDR, type = NOINIT", "load = DDR"), "net_blob");
+}
+
 TEST(c66x_board_catches_a_stack_overflow)
 {
     CHECK_CONTAINS(fault_after("linker.cmd", "--stack_size=", "--stack_size=768 //"),
@@ -114,7 +124,7 @@ TEST(c66x_board_catches_a_misaligned_pair)
 
 TEST(c66x_board_says_who_a_wait_timed_out_on)
 {
-    const char *log = fault_after("runtime/team.c", "(IPCGR(core)) = 1", "(IPCGR(core)) = core != 5");
+    const char *log = fault_after("runtime/team.c", "(IPCGR(number)) = 1", "(IPCGR(number)) = number != 5");
 
     CHECK_CONTAINS(log, "core 5 was never woken");
     CHECK_CONTAINS(log, "core 0 waits at team.c:");

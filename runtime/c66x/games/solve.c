@@ -27,8 +27,7 @@ struct job {
     double *inbox;
 };
 
-/* It starts as 1 because variables that start as 0 are not cleared. */
-static int needs_init = 1;
+static int has_started;
 
 static void *part_of(struct rt_place place)
 {
@@ -137,9 +136,9 @@ static void run_stage(const void *arguments)
 
 int rt_init(void)
 {
-    if (rt_core() != 0 || !needs_init)
+    if (rt_core() != 0 || has_started)
         return RT_ERROR_STATE;
-    needs_init = 0;
+    has_started = 1;
     return rt_team_start();
 }
 
@@ -153,7 +152,7 @@ int rt_solve(const struct rt_game *games, struct rt_answer *answers, int count)
     struct batch batch;
     int status;
 
-    if (rt_core() != 0 || needs_init)
+    if (rt_core() != 0 || !has_started)
         return RT_ERROR_STATE;
     if (!games || !answers || count < 0)
         return RT_ERROR_ARGUMENT;

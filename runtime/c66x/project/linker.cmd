@@ -1,8 +1,9 @@
 /* One image for all the cores of the @CHIP@. Code and constants are shared. The stack and the variables are at local
  * addresses, so each core has its own. */
 
-/* The loader places initial values, and no core's start-up code clears what another is using. */
---ram_model
+/* Each core's start-up code gives its own variables their initial values. It would do the same to a section that cores
+ * share, while others are using it, so those are NOINIT. */
+--rom_model
 --stack_size=@STACK_BYTES@
 --heap_size=0
 
@@ -22,7 +23,7 @@ SECTIONS
     {
         .stack_guard
         .stack
-        .mailbox
+        .mailbox : type = NOINIT
     }
     GROUP : load = @LOCAL@
     {
