@@ -105,12 +105,15 @@ static const char *title(struct arena *arena, const struct compilation *compilat
 static void print_arenas(struct text *out, const struct compilation *first, const struct dialect *dialect, bool defines)
 {
     for (int i = 0; i < first->chip->memory_count; i++) {
-        if (arena_bytes(first, i) == 0)
-            continue;
-        if (defines)
-            c66x_print_placement(out, &first->chip->memories[i], dialect->spaces[i]);
-        text_printf(out, "%schar %s[%" PRId64 "];\n\n", defines ? "" : "extern ", dialect->spaces[i],
-                    arena_bytes(first, i));
+        const struct memory *memory = &first->chip->memories[i];
+        const int64_t bytes = arena_bytes(first, i);
+        const struct c66x_buffer buffer = {"char", dialect->spaces[i], arena_printf(out->arena, "[%" PRId64 "]", bytes),
+                                           bytes};
+
+        if (bytes > 0 && defines)
+            text_printf(out, "%s\n\n", c66x_define_buffer(out->arena, memory, buffer));
+        else if (bytes > 0)
+            text_printf(out, "extern char %s%s;\n\n", buffer.name, bytes < C66X_OBJECT_LIMIT ? buffer.extent : "[]");
     }
     if (defines)
         text_printf(out, "const int rt_inner_floats = %d;\n\n", c66x_inner_floats(first->chip));
@@ -175,11 +178,18 @@ static void add_schedule(struct project *project, const struct compilation *firs
                      text_string(&out));
 }
 
-static const char *external_placement(struct arena *arena, const struct chip *chip, const char *name)
+static const char *example_buffers(struct arena *arena, const struct compilation *compilation)
 {
+    const struct c66x_buffer buffers[] = {
+        {"uint32_t", "rt_blob", "[RT_BLOB_BYTES / 4]", all_blob_bytes(compilation)},
+        {"float", "rt_input", "[RT_LARGEST_INPUT]", largest_input(compilation) * (int64_t)sizeof(float)},
+        {"struct rt_request", "rt_request", ""},
+        {"struct rt_report", "rt_report", ""},
+    };
     struct text out = {.arena = arena};
 
-    c66x_print_placement(&out, external_memory(chip), name);
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        text_printf(&out, "%s\n\n", c66x_define_buffer(arena, external_memory(compilation->chip), buffers[i]));
     return text_string(&out);
 }
 
@@ -206,12 +216,8 @@ static void add_interface(struct project *project, const struct compilation *com
         {"CHANNELS", arena_printf(arena, "%d", input.channels)},
         {"OUTPUTS", arena_printf(arena, "%d", compilation->graph->output_count)},
         {"BLOB_BYTES", arena_printf(arena, "%" PRId64, all_blob_bytes(compilation))},
-
         {"LARGEST_INPUT", arena_printf(arena, "%" PRId64, largest_input(compilation))},
-        {"BLOB_PLACEMENT", external_placement(arena, chip, "rt_blob")},
-        {"INPUT_PLACEMENT", external_placement(arena, chip, "rt_input")},
-        {"REQUEST_PLACEMENT", external_placement(arena, chip, "rt_request")},
-        {"REPORT_PLACEMENT", external_placement(arena, chip, "rt_report")},
+        {"BUFFERS", example_buffers(arena, compilation)},
         {"MEMORY_ROWS", memory_rows(arena, compilation)},
         {NULL, NULL},
     };

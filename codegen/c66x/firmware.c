@@ -98,10 +98,20 @@ static const char *buffer_lines(struct arena *arena, const struct chip *chip)
     return text_string(&lines);
 }
 
-void c66x_print_placement(struct text *out, const struct memory *memory, const char *name)
+const char *c66x_define_buffer(struct arena *arena, const struct memory *memory, struct c66x_buffer buffer)
 {
-    text_printf(out, "#pragma DATA_SECTION(%s, \".in_%s:rt_buffers\")\n#pragma DATA_ALIGN(%s, %" PRId64 ")\n", name,
-                memory->name, name, max_i64(memory->alignment, 8));
+    const char *section = arena_printf(arena, ".in_%s:rt_buffers", memory->name);
+    const int64_t alignment = max_i64(memory->alignment, 8);
+
+    if (buffer.bytes < C66X_OBJECT_LIMIT)
+        return arena_printf(
+            arena, "#pragma DATA_SECTION(%1$s, \"%2$s\")\n#pragma DATA_ALIGN(%1$s, %3$" PRId64 ")\n%4$s %1$s%5$s;",
+            buffer.name, section, alignment, buffer.type, buffer.extent);
+    return arena_printf(arena,
+                        "/* cl6x would silently shorten an array of 256 MB or more, so the assembler reserves it. */\n"
+                        "extern %4$s %1$s[];\nasm(\" .global %1$s\");\n"
+                        "asm(\"%1$s .usect \\\"%2$s\\\", %5$" PRId64 ", %3$" PRId64 "\");",
+                        buffer.name, section, alignment, buffer.type, buffer.bytes);
 }
 
 static const char *decimal(struct arena *arena, int64_t value)

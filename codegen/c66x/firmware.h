@@ -10,11 +10,20 @@
 /* How the `runtime` bytes of the tiles' memory are spent. The spare bytes may be added to a buffer. */
 enum { C66X_STACK_BYTES = 8192, C66X_VARIABLE_BYTES = 2048, C66X_SPARE_BYTES = 2048 };
 
+/* cl6x silently shortens a C object of this size or more: TI's known issue SDSCM00043877. */
+enum { C66X_OBJECT_LIMIT = 256 << 20 };
+
 /* `longest_wait` is a generous bound, in cycles, on how long one core works while another waits for it.
  * Refuses a chip that the drivers cannot run. */
 bool c66x_add_firmware(struct project *project, struct diag *diag, const struct chip *chip, int64_t longest_wait);
 
-/* Prints the pragmas that put the variable `name` in a memory, with its alignment and no initial value. */
-void c66x_print_placement(struct text *out, const struct memory *memory, const char *name);
+/* A variable with no initial value: `type name extent`, where `extent` is like "[2][N]", or is empty. */
+struct c66x_buffer {
+    const char *type, *name, *extent;
+    int64_t bytes; /* may be 0 for what is always small */
+};
+
+/* Its definition, in a memory and with that memory's alignment. */
+const char *c66x_define_buffer(struct arena *arena, const struct memory *memory, struct c66x_buffer buffer);
 
 #endif

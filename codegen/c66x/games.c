@@ -56,11 +56,24 @@ int64_t c66x_longest_game(const struct game_family *family, int rows, int cols)
     return (int64_t)BUDGETS * rt_pivot_budget(rows, cols) * (rows + 8) * (cols + 8) * (CYCLES_PER_ENTRY + steps);
 }
 
-static const char *placement(struct arena *arena, const struct memory *memory, const char *name)
+static void print_buffer(struct text *text, const struct memory *memory, struct c66x_buffer buffer)
 {
+    text_printf(text, "%s\n\n", c66x_define_buffer(text->arena, memory, buffer));
+}
+
+static const char *example_buffers(struct arena *arena, const struct game_solver *solver,
+                                   const struct game_layout *layout)
+{
+    const struct c66x_buffer buffers[] = {
+        {"double", "rt_batch", "[BATCH_DOUBLES]", layout->example_doubles * (int64_t)sizeof(double)},
+        {"struct rt_game", "rt_games", "[MOST_GAMES]"},
+        {"struct rt_answer", "rt_answers", "[MOST_GAMES]", layout->example_games * c66x_answer_bytes(solver->family)},
+        {"struct rt_report", "rt_report", ""},
+    };
     struct text text = {.arena = arena};
 
-    c66x_print_placement(&text, memory, name);
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        print_buffer(&text, &solver->chip->memories[solver->chip->roles[ROLE_EXTERNAL]], buffers[i]);
     return text_string(&text);
 }
 
@@ -79,14 +92,15 @@ static const char *print_memory_file(struct arena *arena, const struct chip *chi
     struct text text = {.arena = arena};
 
     text_puts(&text, "/* The solver's buffers, and which of them each stage uses. */\n#include \"stages.h\"\n\n");
-    text_printf(&text, "%sdouble rt_inboxes[2][RT_INBOX_DOUBLES];\n\n", placement(arena, l2, "rt_inboxes"));
-    text_printf(&text, "%sstruct rt_answer rt_outbox;\n\n", placement(arena, l2, "rt_outbox"));
+    print_buffer(&text, l2, (struct c66x_buffer){"double", "rt_inboxes", "[2][RT_INBOX_DOUBLES]"});
+    print_buffer(&text, l2, (struct c66x_buffer){"struct rt_answer", "rt_outbox", ""});
     for (int i = 0; i < chip->memory_count; i++) {
         const char *name = arena_printf(arena, "rt_in_%s", chip->memories[i].name);
+        const int64_t bytes = layout->pool_bytes[i];
 
-        if (layout->pool_bytes[i] > 0)
-            text_printf(&text, "%schar %s[%" PRId64 "];\n\n", placement(arena, &chip->memories[i], name), name,
-                        layout->pool_bytes[i]);
+        if (bytes > 0)
+            print_buffer(&text, &chip->memories[i],
+                         (struct c66x_buffer){"char", name, arena_printf(arena, "[%" PRId64 "]", bytes), bytes});
     }
     text_puts(&text, "const struct rt_stage rt_stages[RT_STAGE_COUNT] = {\n"
                      "    /* kind, cores, support, tableaux, payoffs */\n");
@@ -119,7 +133,6 @@ static void add_templates(struct project *project, const struct game_compilation
     const struct game_solver *solver = compilation->solver;
     const struct game_family *family = solver->family;
     const struct game_layout *layout = compilation->plan->detail;
-    const struct memory *ddr = &solver->chip->memories[solver->chip->roles[ROLE_EXTERNAL]];
     const struct substitution values[] = {
         {"FAMILY", as_comment(arena, family->name)},
         {"CHIP", as_comment(arena, solver->chip->name)},
@@ -137,10 +150,7 @@ static void add_templates(struct project *project, const struct game_compilation
         {"INBOX_DOUBLES", arena_printf(arena, "%" PRId64, layout->inbox_doubles)},
         {"BATCH_DOUBLES", arena_printf(arena, "%" PRId64, layout->example_doubles)},
         {"MOST_GAMES", arena_printf(arena, "%" PRId64, layout->example_games)},
-        {"PLACE_BATCH", placement(arena, ddr, "rt_batch")},
-        {"PLACE_GAMES", placement(arena, ddr, "rt_games")},
-        {"PLACE_ANSWERS", placement(arena, ddr, "rt_answers")},
-        {"PLACE_REPORT", placement(arena, ddr, "rt_report")},
+        {"BUFFERS", example_buffers(arena, solver, layout)},
         {"REPORT", compilation->plan->report},
         {NULL, NULL},
     };

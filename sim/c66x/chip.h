@@ -94,6 +94,7 @@ struct semaphore {
 struct placement {
     const char *variable, *section;
     uint32_t alignment;
+    bool is_by_assembler;
 };
 
 struct c66x_machine {

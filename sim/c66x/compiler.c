@@ -84,14 +84,38 @@ static struct rewrite rewrite_pragma(void *context, struct arena *arena, const c
                                              arguments[1], alignment, arguments[1], arguments[1])};
 }
 
+/* `NAME .usect "SECTION", BYTES, ALIGNMENT` defines an array that C has declared. */
+static const char *reserve_space(struct c66x_machine *machine, struct arena *arena, const char *text)
+{
+    const size_t length = strcspn(text, " \t");
+    const char *name = arena_copy_text(arena, text, length), *section = strchr(text, '"');
+    const char *section_end = section ? strstr(section, "\\\",") : NULL;
+    char *end;
+
+    if (length == 0 || !starts_with(text + length + strspn(text + length, " \t"), ".usect") || !section_end)
+        return NULL;
+    const unsigned long bytes = strtoul(section_end + strlen("\\\","), &end, 0);
+    const unsigned long alignment = *end == ',' ? strtoul(end + 1, &end, 0) : 1;
+
+    if (*end)
+        return NULL;
+    *ARENA_APPEND(arena, machine->placements, machine->placement_count) =
+        (struct placement){.variable = name,
+                           .section = trimmed(arena, section, section_end),
+                           .alignment = (uint32_t)alignment,
+                           .is_by_assembler = true};
+    return arena_printf(arena, "__typeof__(*%1$s) %1$s[%2$lu / sizeof *%1$s]", name, bytes);
+}
+
 static const char *rewrite_assembly(void *context, struct arena *arena, const char *text)
 {
-    (void)context;
-    (void)arena;
-    text += strspn(text, " \t");
-    if (strncasecmp(text, "NOP", 3) != 0 || text[3 + strspn(text + 3, " \t0123456789")] != '\0')
-        return NULL;
-    return "(void)0";
+    const char *word = text + strspn(text, " \t");
+
+    if (word == text)
+        return reserve_space(context, arena, text);
+    if (starts_with(word, ".global "))
+        return "";
+    return strncasecmp(word, "NOP", 3) == 0 && word[3 + strspn(word + 3, " \t0123456789")] == '\0' ? "(void)0" : NULL;
 }
 
 static union value fence(struct core *core, const union value *arguments, int count)

@@ -1,6 +1,7 @@
 /* What TI's linker and a loader do with the variables. Code takes no room, since only cl6x knows its size. */
 #include "sim/c66x/chip.h"
 
+#include "codegen/c66x/firmware.h"
 #include "sim/c66x/linker_file.h"
 #include "support/files.h"
 #include "support/integers.h"
@@ -32,8 +33,10 @@ struct loader {
 };
 
 /* Applies the pragmas, or else cl6x's choice under --mem_model:data=far. */
-static void choose_section(const struct c66x_machine *machine, struct symbol *symbol)
+static bool choose_section(const struct c66x_machine *machine, struct symbol *symbol)
 {
+    bool is_whole = symbol->bytes < C66X_OBJECT_LIMIT;
+
     if (!*symbol->section)
         symbol->section = symbol->is_constant ? ".const" : symbol->is_zero ? ".far" : ".fardata";
     for (int i = 0; i < machine->placement_count; i++) {
@@ -45,7 +48,11 @@ static void choose_section(const struct c66x_machine *machine, struct symbol *sy
             symbol->section = placement->section;
         if (placement->alignment > symbol->alignment)
             symbol->alignment = placement->alignment;
+        is_whole |= placement->is_by_assembler;
     }
+    return is_whole ||
+           DIAG_FAIL(machine->diag, NOWHERE,
+                     "cl6x would silently shorten %s, which has 256 MB or more; reserve it with .usect", symbol->name);
 }
 
 static bool find_section(const struct linker_file *file, const char *name, size_t length, struct item *item)
@@ -154,11 +161,9 @@ static bool place_all(struct loader *loader)
                                     .is_zero = true};
     if (!add_item(loader, &loader->stack))
         return false;
-    for (int i = 0; i < count; i++) {
-        choose_section(machine, symbols[i]);
-        if (symbols[i]->is_defined && !add_item(loader, symbols[i]))
+    for (int i = 0; i < count; i++)
+        if (symbols[i]->is_defined && !(choose_section(machine, symbols[i]) && add_item(loader, symbols[i])))
             return false;
-    }
     for (int fixed = 1; fixed >= 0; fixed--)
         for (int i = 0; i < loader->file.group_count; i++)
             if (loader->file.groups[i].properties.has_address == fixed && !place_group(loader, &loader->file.groups[i]))

@@ -16,17 +16,33 @@ target=(-march=c674x -msdata=none -ffreestanding -nostdlib)
 language=(-std=c89 -pedantic -Wno-long-long -Dinline=__inline__ -Drestrict=__restrict__ -Dasm=__asm__)
 warnings=(-Wall -Wextra -Wshadow -Werror -Wno-unknown-pragmas -Wstack-usage=2048)
 
-check() {
-    local project=$work/project
+# Compiles the project of `tilec compile ARGUMENTS...` to objects in $work/NAME.
+build() {
+    local project=$work/$1
+    shift
     echo "== ${*//$root\//}"
     rm -rf "$project"
     "$tilec" compile "$@" -o "$project" >/dev/null
+    rm -f "$project/weights.bin"
     sed -Ei -e 's/^#pragma DATA_SECTION\(\w+, "([^:]*).*"\)/__attribute__((section(".far\1")))/' \
-        -e 's/^#pragma DATA_ALIGN\(\w+, (.*)\)/__attribute__((aligned(\1)))/' "$project"/*.c "$project"/runtime/*.c
+        -e 's/^#pragma DATA_ALIGN\(\w+, (.*)\)/__attribute__((aligned(\1)))/' \
+        -e 's/^asm\("(\w+) .usect \\"([^:]*).*", (\w+), .*/__attribute__((section(".far\2"))) __typeof__(*\1) \1[\3 \/ sizeof *\1];/' \
+        -e '/^asm\(" .global/d' "$project"/*.c "$project"/runtime/*.c
     awk -f "$here/linker.awk" "$project/linker.cmd" >"$project/linker.ld"
-    "$gcc" "${target[@]}" "${language[@]}" "${warnings[@]}" -O2 -I"$project" -I"$project/runtime" \
-        -isystem "$here/device" "$project"/*.c "$project"/runtime/*.c "$work/start.o" -lgcc -T "$project/linker.ld" \
-        -Wl,--print-memory-usage,--no-warn-rwx-segments,-z,noexecstack -o "$project/firmware.elf"
+    (cd "$project" && "$gcc" "${target[@]}" "${language[@]}" "${warnings[@]}" -O2 -I. -Iruntime -isystem "$here/device" \
+        -c ./*.c runtime/*.c)
+}
+
+link() {
+    local script=$1
+    shift
+    "$gcc" "${target[@]}" "$@" "$work/start.o" -lgcc -T "$script" \
+        -Wl,--print-memory-usage,--no-warn-rwx-segments,-z,noexecstack -o "$work/firmware.elf"
+}
+
+check() {
+    build project "$@"
+    link "$work/project/linker.ld" "$work"/project/*.o
 }
 
 "$gcc" "${target[@]}" -c "$here/device/start.c" -o "$work/start.o"
@@ -36,15 +52,24 @@ if [ $# -gt 0 ]; then
 fi
 
 check "$root/examples/tiny3.cfg" --random-weights -t c6678
+
+# Two projects in one program, under the whole chip's linker file.
+half=(-t c6678 --set cores=4 --set memories.L1D.reserved=8K --set memories.L2.reserved=256K --set memories.MSMC.reserved=2M)
+build first "$root/examples/tiny3.cfg" --random-weights "${half[@]}"
+build second "$root/examples/lane-merge.gspec" "${half[@]}" --set units.first_core=4 --set units.edma_first_channel=32
+rm "$work/second/main.o"
+link "$work/project/linker.ld" "$work"/{first,second}/*.o
+
 check "$root/examples/tiny3.cfg" --random-weights -t c6657 --prefix radar
 check "$root/examples/tiny3.cfg" --random-weights -t c6678 --precision i16
+check "$root"/examples/sar/ships.{cfg,weights} -t c6678 --precision i8 --calibrate "$root/examples/sar"
 for game in "$root"/examples/*.gspec; do
     check "$game" -t c6678
 done
 for network in "$root"/../shared/darknet/{micro/*,cfg/yolov4,trained/yolo-fastest-1.1}.cfg; do
     [ ! -e "$network" ] || check "$network" --random-weights -t c6678
 done
-for network in "$root"/../shared/darknet/micro/{activations,attention}.cfg; do
+for network in "$root"/../shared/darknet/{micro/{activations,attention},trained/yolo-fastest-1.1}.cfg; do
     [ ! -e "$network" ] || check "$network" --random-weights -t c6678 --precision i8
 done
 echo "Every project compiled and linked."

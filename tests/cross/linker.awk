@@ -31,4 +31,4 @@ $3 == "origin" {
     at_origin[$5] = $1
 }
 $1 == "GROUP" { group = $5 in at_origin ? at_origin[$5] : $5 }
-$1 ~ /^\./ { place($1, NF == 1 ? group : $5) }
+$1 ~ /^\./ { place($1, $3 == "load" ? $5 : group) }

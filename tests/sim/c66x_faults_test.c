@@ -111,6 +111,19 @@ TEST(c66x_board_catches_start_up_code_that_clears_a_buffer)
     CHECK_CONTAINS(fault_after("linker.cmd", "load = DDR, type = NOINIT", "load = DDR"), "net_blob");
 }
 
+TEST(c66x_arrays_too_large_for_cl6x_are_left_to_its_assembler)
+{
+    const char *game = scratch_file("wide.gspec", "gspec 1\ngame \"Wide\"\nplayer a up to 2048\nplayer b up to 2048\n"
+                                                  "payoff a = input\npayoff b = input\n");
+
+    TILEC_JSON("compile", game, "-t", "c6678", "--set", "memories.DDR.size=400M", "-o", scratch_path("project"));
+    CHECK_CONTAINS(read_text(scratch_path("project/memory.c")), "nash_in_DDR .usect");
+    CU_ASSERT(json_is_true(
+        json_object_get(TILEC_JSON("simulate", scratch_path("project"), "--self-test", "--no-timing"), "passed")));
+    edit("main.c", "int main(", "char large[256 << 20];\nint main(");
+    CHECK_CONTAINS(TILEC("simulate", scratch_path("project"), "--self-test").log, "cl6x would silently shorten large");
+}
+
 TEST(c66x_board_catches_a_stack_overflow)
 {
     CHECK_CONTAINS(fault_after("linker.cmd", "--stack_size=", "--stack_size=768 //"),
