@@ -101,7 +101,7 @@ bool build_network_set(const struct session *session, struct build *first)
         all_ops += first->problem.graph->node_count;
         members[id].membership.other_ops = -first->problem.graph->node_count;
     }
-    for (int id = 0; build; id++, build = build->next) {
+    for (int id = 0; id < count; id++, build = build->next) {
         const struct session own = session_of(session, &members[id]);
 
         members[id].membership.other_ops += all_ops;
