@@ -110,17 +110,12 @@ static char *slot_of(const struct rt_context *context, int frame)
 
 static int stage_input(struct rt_context *context, const float *input, char *slot)
 {
-    uint16_t *halves = (uint16_t *)(void *)slot;
-    int fits = 1;
-
     if (context->model->element_bytes == sizeof(float)) {
         memcpy(slot, input, context->model->input_elements * sizeof(float));
         return RT_OK;
     }
-    for (size_t i = 0; i < context->model->input_elements; i++) {
-        fits &= input[i] >= -RT_LARGEST_HALF && input[i] <= RT_LARGEST_HALF;
-        halves[i] = rt_to_half(input[i]);
-    }
+    const int fits = rt_to_halves((uint16_t *)(void *)slot, input, context->model->input_elements);
+
     memset(slot + context->overflows_at, 0, context->outputs_at - context->overflows_at);
     context->overflowing_layer = -1;
     return fits ? RT_OK : RT_OUT_OF_RANGE;
@@ -184,8 +179,8 @@ static int unstage_outputs(struct rt_context *context, const char *slot, float *
         if (overflows[i] > 0 && (first == 0 || overflows[i] < first))
             first = overflows[i];
     context->overflowing_layer = first - 1;
-    for (size_t i = 0; first == 0 && i < context->output_elements; i++)
-        outputs[i] = rt_from_half(halves[i]);
+    if (first == 0)
+        rt_from_halves(outputs, halves, context->output_elements);
     return first == 0 ? RT_OK : RT_OUT_OF_RANGE;
 }
 
