@@ -139,7 +139,7 @@ void rt_wait(void)
 }
 
 /* Every field fits. */
-static void queue_set(uint32_t dst, uint32_t src, int bytes, struct axis rows, struct axis frames)
+static void queue_set(uint32_t dst, uint32_t src, int bytes, const struct axis *rows, const struct axis *frames)
 {
     if (dma.sets == SLOT_SETS || dma.batches == SLOT_BATCHES)
         rt_wait();
@@ -150,30 +150,30 @@ static void queue_set(uint32_t dst, uint32_t src, int bytes, struct axis rows, s
     dma.last.dst = dst;
     dma.last.src = src;
     dma.last.bytes = bytes;
-    dma.last.rows = rows.count > 1 ? rows : once;
-    dma.last.frames = frames.count > 1 ? frames : once;
+    dma.last.rows = rows->count > 1 ? *rows : once;
+    dma.last.frames = frames->count > 1 ? *frames : once;
     dma.sets++;
 }
 
-static int has_short_strides(struct axis axis)
+static int has_short_strides(const struct axis *axis)
 {
-    return axis.dst_stride <= MOST_STRIDE && axis.src_stride <= MOST_STRIDE;
+    return axis->dst_stride <= MOST_STRIDE && axis->src_stride <= MOST_STRIDE;
 }
 
-static int fits(struct axis axis)
+static int fits(const struct axis *axis)
 {
-    return axis.count == 1 || (axis.count <= MOST_COUNT && has_short_strides(axis));
+    return axis->count == 1 || (axis->count <= MOST_COUNT && has_short_strides(axis));
 }
 
 /* `bytes` fits. */
 static void queue_rows(uint32_t dst, uint32_t src, int bytes, struct axis rows)
 {
-    const int most = has_short_strides(rows) ? MOST_COUNT : 1;
+    const int most = has_short_strides(&rows) ? MOST_COUNT : 1;
     int left;
 
     for (left = rows.count; left > 0; left -= rows.count) {
         rows.count = left < most ? left : most;
-        queue_set(dst, src, bytes, rows, once);
+        queue_set(dst, src, bytes, &rows, &once);
         dst += (uint32_t)rows.count * (uint32_t)rows.dst_stride;
         src += (uint32_t)rows.count * (uint32_t)rows.src_stride;
     }
@@ -190,14 +190,14 @@ static void queue_long_rows(uint32_t dst, uint32_t src, int bytes, struct axis r
     for (row = 0; row < rows.count; row++, dst += (uint32_t)rows.dst_stride, src += (uint32_t)rows.src_stride) {
         queue_rows(dst, src, PIECE_BYTES, pieces);
         if (rest > 0)
-            queue_set(dst + (uint32_t)(bytes - rest), src + (uint32_t)(bytes - rest), rest, once, once);
+            queue_set(dst + (uint32_t)(bytes - rest), src + (uint32_t)(bytes - rest), rest, &once, &once);
     }
 }
 
 /* Whether each step along the axis starts where the one before ended. */
-static int continues(struct axis axis, uint32_t dst_span, uint32_t src_span)
+static int continues(const struct axis *axis, uint32_t dst_span, uint32_t src_span)
 {
-    return axis.count == 1 || ((uint32_t)axis.dst_stride == dst_span && (uint32_t)axis.src_stride == src_span);
+    return axis->count == 1 || ((uint32_t)axis->dst_stride == dst_span && (uint32_t)axis->src_stride == src_span);
 }
 
 void rt_copy_3d(void *dst, const void *src, int bytes, int count, int dst_stride, int src_stride, int outer_count,
@@ -217,18 +217,18 @@ void rt_copy_3d(void *dst, const void *src, int bytes, int count, int dst_stride
     frames.src_stride = outer_src_stride;
 
     /* Longer runs make whole bursts, and each frame costs a round trip through the controller. */
-    if (continues(frames, (uint32_t)count * (uint32_t)dst_stride, (uint32_t)count * (uint32_t)src_stride)) {
+    if (continues(&frames, (uint32_t)count * (uint32_t)dst_stride, (uint32_t)count * (uint32_t)src_stride)) {
         rows.count *= frames.count;
         frames = once;
     }
-    if (continues(rows, (uint32_t)bytes, (uint32_t)bytes)) {
+    if (continues(&rows, (uint32_t)bytes, (uint32_t)bytes)) {
         bytes *= rows.count;
         rows = frames;
         frames = once;
     }
 
-    if (bytes <= MOST_COUNT && fits(rows) && fits(frames)) {
-        queue_set(to, from, bytes, rows, frames);
+    if (bytes <= MOST_COUNT && fits(&rows) && fits(&frames)) {
+        queue_set(to, from, bytes, &rows, &frames);
         return;
     }
     for (i = 0; i < frames.count; i++, to += (uint32_t)frames.dst_stride, from += (uint32_t)frames.src_stride) {
