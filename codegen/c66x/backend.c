@@ -211,6 +211,7 @@ static void add_interface(struct project *project, const struct compilation *com
     const struct substitution values[] = {
         {"TITLE", title(arena, compilation)},
         {"CORES", arena_printf(arena, "%d", chip->cores)},
+        {"FIRST_CORE", arena_printf(arena, "%" PRId64, chip_figure(chip, "first_core"))},
         {"ROWS", arena_printf(arena, "%d", input.rows)},
         {"COLS", arena_printf(arena, "%d", input.cols)},
         {"CHANNELS", arena_printf(arena, "%d", input.channels)},

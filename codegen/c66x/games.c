@@ -136,6 +136,7 @@ static void add_templates(struct project *project, const struct game_compilation
     const struct substitution values[] = {
         {"FAMILY", as_comment(arena, family->name)},
         {"CHIP", as_comment(arena, solver->chip->name)},
+        {"FIRST_CORE", arena_printf(arena, "%" PRId64, chip_figure(solver->chip, "first_core"))},
         {"ROWS", arena_printf(arena, "%d", family->rows)},
         {"COLS", arena_printf(arena, "%d", family->cols)},
         {"PARAMETERS", add_formulas(project, family)},

@@ -252,13 +252,14 @@ static bool emit(struct project *project, struct diag *diag, const struct game_c
         {"MHZ", arena_printf(arena, "%d", solver->chip->clock_mhz)},
         {"PERIOD", arena_printf(arena, "%.5g", 1000.0 / solver->chip->clock_mhz)},
         {"TOOL", is_vitis ? "Vitis HLS" : "Vivado HLS"},
+        {"VERSIONS", is_vitis ? "Vitis HLS 2023.2 or later; from 2022.1, add `HLS=\"vitis_hls -f\"`" : "Vivado HLS"},
         {"HLS", is_vitis ? "vitis-run --mode hls --tcl" : "vivado_hls -f"},
         {"FLOW", is_vitis ? " -flow_target vivado" : ""},
         {"PLAN", compilation->plan->report},
         {"NUMBERS", solver->family->formulas ? "its parameters, in the order that src/rt_config.h gives"
                                              : "the row player's payoffs row by row, then the column player's"},
         {"BITSTREAM", is_kcu116 ? "`make bitstream` builds the exported core into a block design with XDMA, for the "
-                                  "KCU116."
+                                  "KCU116, and gives `rt_card.bit`."
                                 : "There is no block design for this part. Connect `h2c` and `c2h` to 256-bit streams "
                                   "and hold `ap_start` high."},
         {NULL, NULL},

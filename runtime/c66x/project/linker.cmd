@@ -34,6 +34,8 @@ SECTIONS
     .far : load = @LOCAL@
     .fardata : load = @LOCAL@
     .data : load = @LOCAL@
+    .sysmem : load = @LOCAL@
+    .cio : load = @LOCAL@
 
     /* Buffers, which take no room in the image. */
 @BUFFERS@}
