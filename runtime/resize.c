@@ -119,9 +119,10 @@ static void resize_row(const struct rt_image *image, int row, float *out, int wi
         resize_pixels(source, image->width, image->channels, out, width);
 }
 
+/* Dividing would take a DSP ten times as long as all the rest. White still comes out as exactly 1. */
 static inline float blend(float upper, float lower, float weight)
 {
-    return (upper + weight * (lower - upper)) / 255;
+    return (upper + weight * (lower - upper)) * (1.0f / 255);
 }
 
 /* In runs of fixed length, which compilers vectorise even at their most cautious. */

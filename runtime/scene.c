@@ -7,6 +7,8 @@
 /* Two windows may place one centre a little apart. Both then keep it, and suppression drops one. */
 #define CENTRE_SLACK 4.0f
 
+enum { RUN_PIXELS = 64 };
+
 /* The windows along one axis. The last is moved back to end with the scene. */
 struct axis {
     int scene, window, stride;
@@ -38,7 +40,7 @@ static int row_bytes_of(const struct rt_scene_format *format)
 }
 
 /* Of one channel, over the pixels [first, end) of a row. */
-static uint32_t sum_samples(const struct rt_scene_format *format, const void *row, int channel, int first, int end)
+RT_INLINE uint32_t sum_samples(const struct rt_scene_format *format, const void *row, int channel, int first, int end)
 {
     const int step = format->channels;
     uint32_t sum = 0;
@@ -53,41 +55,74 @@ static uint32_t sum_samples(const struct rt_scene_format *format, const void *ro
     return sum;
 }
 
-/* pixel += levels * weight, from the scene's channels to the input's. */
-static void add_levels(const struct rt_scene *scene, float *pixel, const float *levels, float weight)
+RT_INLINE uint32_t sample_at(const struct rt_scene_format *format, const void *row, int channel, int pixel)
 {
-    int i;
+    const int index = pixel * format->channels + channel;
 
-    if (scene->format.channels > scene->plan.channels)
-        pixel[0] += (0.299f * levels[0] + 0.587f * levels[1] + 0.114f * levels[2]) * weight;
-    else
-        for (i = 0; i < (scene->plan.channels == 1 ? 1 : 3); i++)
-            pixel[i] += levels[scene->format.channels == 1 ? 0 : i] * weight;
+    return format->sample_bytes == 1 ? ((const uint8_t *)row)[index] : ((const uint16_t *)row)[index];
 }
 
-/* On a grid of width x cols units, a scene's pixel is `cols` units wide and the input's is `width`. Likewise down. */
+/* Up to RUN_PIXELS of one of the scene's channels, on their way to the input's columns from `col` on. */
+struct run {
+    int channel, col, count;
+    float levels[RUN_PIXELS];
+};
+
+static void add_run(const struct rt_scene *scene, const struct run *run, int row, float weight)
+{
+    static const float luma[3] = {0.299f, 0.587f, 0.114f};
+    const int step = scene->plan.channels, is_alike = scene->format.channels == step, count = run->count;
+    const float factor = scene->format.channels > step ? luma[run->channel] * weight : weight;
+    const float *restrict levels = run->levels;
+    int channel, i;
+
+    for (channel = is_alike ? run->channel : 0; channel < (is_alike ? run->channel + 1 : step); channel++) {
+        float *restrict out = scene->input + (row * scene->plan.cols + run->col) * step + channel;
+
+        for (i = 0; i < count; i++)
+            out[i * step] += levels[i] * factor;
+    }
+}
+
+/* On a grid of width x cols units, a scene's pixel is `cols` units wide and the input's is `width`. The edge between
+ * two of the input's pixels is stepped along, since a DSP divides slowly. */
+static void sum_areas(const struct rt_scene *scene, const void *row, struct run *run)
+{
+    const struct rt_scene_format format = scene->format;
+    const int cols = scene->plan.cols, whole_step = format.width / cols, part_step = format.width % cols;
+    const int channel = run->channel, count = run->count;
+    int pixel = run->col * format.width / cols, part = run->col * format.width % cols, i;
+    uint32_t before_edge = sample_at(&format, row, channel, pixel) * (uint32_t)part;
+
+    for (i = 0; i < count; i++) {
+        const int carry = part + part_step >= cols, end = pixel + whole_step + carry;
+        const uint32_t area = sum_samples(&format, row, channel, pixel, end) * (uint32_t)cols - before_edge;
+
+        pixel = end;
+        part += part_step - (carry ? cols : 0);
+        before_edge = sample_at(&format, row, channel, rt_min(pixel, format.width - 1)) * (uint32_t)part;
+        run->levels[i] = (float)(int32_t)(area + before_edge);
+    }
+}
+
+/* Down the scene, the grid is of height x rows units. */
 static void decimate_row(struct rt_scene *scene, const void *row)
 {
     const struct rt_scene_format *format = &scene->format;
-    const int cols = scene->plan.cols, top = scene->next_row * scene->plan.rows, bottom = top + scene->plan.rows;
-    const int first_out = top / format->height;
+    const int top = scene->next_row * scene->plan.rows, bottom = top + scene->plan.rows,
+              first_out = top / format->height;
     const float unit = 1.0f / ((float)format->width * (float)format->height * (float)format->white);
-    int col, channel, out;
+    struct run run;
+    int out;
 
-    for (col = 0; col < cols; col++) {
-        const int left = col * format->width, right = left + format->width;
-        const int first = left / cols, last = (right - 1) / cols;
-        const float first_share = (float)(rt_min((first + 1) * cols, right) - left);
-        const float last_share = last > first ? (float)(right - last * cols) : 0.0f;
-        float levels[3] = {0.0f, 0.0f, 0.0f};
-
-        for (channel = 0; channel < format->channels; channel++)
-            levels[channel] = (float)sum_samples(format, row, channel, first, first + 1) * first_share +
-                              (float)sum_samples(format, row, channel, first + 1, last) * (float)cols +
-                              (float)sum_samples(format, row, channel, last, last + 1) * last_share;
-        for (out = first_out; out * format->height < bottom; out++)
-            add_levels(scene, scene->input + (out * cols + col) * scene->plan.channels, levels,
-                       (float)(rt_min((out + 1) * format->height, bottom) - rt_max(out * format->height, top)) * unit);
+    for (run.col = 0; run.col < scene->plan.cols; run.col += RUN_PIXELS) {
+        run.count = rt_min(RUN_PIXELS, scene->plan.cols - run.col);
+        for (run.channel = 0; run.channel < format->channels; run.channel++) {
+            sum_areas(scene, row, &run);
+            for (out = first_out; out * format->height < bottom; out++)
+                add_run(scene, &run, out,
+                        (float)(rt_min((out + 1) * format->height, bottom) - rt_max(out * format->height, top)) * unit);
+        }
     }
 }
 
@@ -105,21 +140,24 @@ static void clear_input(const struct rt_scene *scene)
 /* What lies beyond a scene that is smaller than a window is black, as a calm sea is. */
 static void cut_window(struct rt_scene *scene)
 {
-    const struct rt_scene_format *format = &scene->format;
+    const struct rt_scene_format format = scene->format;
     const int top = window_start(axis_of(scene, 1), scene->window_row);
-    const int left = window_start(axis_of(scene, 0), scene->window_col);
-    const float unit = 1.0f / (float)format->white;
-    float levels[3] = {0.0f, 0.0f, 0.0f};
-    int row, col, channel;
+    const int left = window_start(axis_of(scene, 0), scene->window_col), cols = rt_min(scene->plan.cols, format.width);
+    const float unit = 1.0f / (float)format.white;
+    struct run run;
+    int row, i;
 
     clear_input(scene);
-    for (row = 0; row < rt_min(scene->plan.rows, format->height); row++) {
+    for (row = 0; row < rt_min(scene->plan.rows, format.height); row++) {
         const uint8_t *samples = band_row(scene, top + row);
 
-        for (col = 0; col < rt_min(scene->plan.cols, format->width); col++) {
-            for (channel = 0; channel < format->channels; channel++)
-                levels[channel] = (float)sum_samples(format, samples, channel, left + col, left + col + 1);
-            add_levels(scene, scene->input + (row * scene->plan.cols + col) * scene->plan.channels, levels, unit);
+        for (run.col = 0; run.col < cols; run.col += RUN_PIXELS) {
+            run.count = rt_min(RUN_PIXELS, cols - run.col);
+            for (run.channel = 0; run.channel < format.channels; run.channel++) {
+                for (i = 0; i < run.count; i++)
+                    run.levels[i] = (float)(int32_t)sample_at(&format, samples, run.channel, left + run.col + i);
+                add_run(scene, &run, row, unit);
+            }
         }
     }
 }

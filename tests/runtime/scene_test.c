@@ -67,8 +67,8 @@ TEST(decimation_gives_the_mean_of_each_area)
         trial.format =
             (struct rt_scene_format){random_between(&trial.state, 1, 50), random_between(&trial.state, 1, 50),
                                      seed % 3 ? 1 : 3, 1 + seed % 2, seed % 2 ? 65535 : 255};
-        trial.plan = (struct rt_scene_plan){random_between(&trial.state, 1, 9), random_between(&trial.state, 1, 9), 3,
-                                            RT_SCENE_DECIMATE};
+        trial.plan = (struct rt_scene_plan){random_between(&trial.state, 1, seed % 5 ? 9 : 150),
+                                            random_between(&trial.state, 1, 9), 3, RT_SCENE_DECIMATE};
         trial.levels = ARENA_NEW(test_arena, uint16_t, 50 * 50 * 3);
         for (int i = 0; i < 50 * 50 * 3; i++)
             trial.levels[i] = (uint16_t)random_between(&trial.state, 0, trial.format.white);
@@ -80,6 +80,24 @@ TEST(decimation_gives_the_mean_of_each_area)
                   "seed %d, number %d", seed, i);
         rt_scene_add(&trial.scene, NULL, 0);
         CU_ASSERT(rt_scene_is_done(&trial.scene));
+    }
+}
+
+TEST(a_wide_window_of_a_colour_scene_holds_its_luma)
+{
+    enum { WIDTH = 150, HEIGHT = 3 };
+    struct trial trial = {{WIDTH, HEIGHT, 3, 1, 255},
+                          {WIDTH, HEIGHT, 1, RT_SCENE_WINDOWS},
+                          ARENA_NEW(test_arena, uint16_t, WIDTH * HEIGHT * 3)};
+
+    for (int i = 0; i < WIDTH * HEIGHT * 3; i++)
+        trial.levels[i] = (uint16_t)random_between(&trial.state, 0, 255);
+    start(&trial);
+    REQUIRE(next_frame(&trial), "there is no frame");
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        const uint16_t *rgb = trial.levels + 3 * i;
+
+        CHECK(fabs(trial.input[i] - (0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2]) / 255) < 1e-6, "pixel %d", i);
     }
 }
 
