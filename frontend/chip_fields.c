@@ -62,6 +62,8 @@ static const struct field dma_fields[] = {
     {"burst_bytes", FIELD_SIZE, true, 1, 1 << 16, offsetof(struct dma, burst_bytes)},
     {"run_cycles", FIELD_NUMBER, false, 0, 1 << 16, offsetof(struct dma, run_cycles)},
     {"first_cycles", FIELD_NUMBER, false, 0, MOST_CYCLES, offsetof(struct dma, first_cycles)},
+    {"store_percent", FIELD_NUMBER, false, 0, 1000, offsetof(struct dma, store_percent)},
+    {"most_stride", FIELD_SIZE, false, 0, MOST_BYTES, offsetof(struct dma, most_stride)},
 };
 
 static const char *const scope_names[] = {"core", "cluster", "chip", "external"};

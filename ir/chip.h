@@ -42,6 +42,8 @@ struct dma {
     int64_t burst_bytes;    /* a shorter run takes as long as this many bytes */
     int64_t run_cycles;     /* and takes at least this long of the core's own transfers */
     int64_t first_cycles;   /* more, for a core's first transfer in a group */
+    int64_t store_percent;  /* the rate of its stores against that of its loads; 0 if they are alike */
+    int64_t most_stride;    /* if not 0, a copy is requests that each have the latency: runs at most this far apart */
 };
 
 struct chip {

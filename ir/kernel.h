@@ -17,6 +17,7 @@ struct kernel_needs {
     int64_t weight_bytes; /* one block of `weights`; depends on channels and depth alone */
     int64_t bias_bytes;   /* likewise; only for chips whose filter memory cannot hold the bias */
     int64_t scratch_bytes, inner_bytes;
+    int64_t finish_cycles; /* that only the last call of a sum in parts takes; `cycles` has each call's share of them */
 };
 
 /* The weights of one call: `channels` filters from `first_channel`, and `depth` of their inputs from `first_depth`. */

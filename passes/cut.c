@@ -61,7 +61,7 @@ struct cutter *cutter_create(struct arena *arena, const struct problem *problem)
     return cutter;
 }
 
-static const struct findings *findings_of(struct cutter *cutter, int first, int count)
+const struct findings *cutter_findings(struct cutter *cutter, int first, int count)
 {
     const struct problem *problem = cutter->problem;
     uint64_t key = 0;
@@ -205,7 +205,7 @@ static void try_group(struct run *run, int first, int count)
 
     if (!merge_pins(cutter->problem, first, count, pinned))
         return;
-    step.findings = findings_of(cutter, first, count);
+    step.findings = cutter_findings(cutter, first, count);
     step.pinned_source = pinned[CHOICE_WEIGHT_SOURCE];
     for (step.state = 0; step.state < HOME_STATES; step.state++) {
         if (run->states[first][step.state].count == 0)
@@ -283,7 +283,7 @@ static void explain(struct cutter *cutter, struct diag *diag, int first)
                         "else, and no op may need the whole image at once");
         return;
     }
-    const struct findings *findings = findings_of(cutter, first, count);
+    const struct findings *findings = cutter_findings(cutter, first, count);
     if (findings->fronts[0].count > 0) {
         diag_error(diag, node->where, "the output or the weights of %s cannot be kept where they are pinned", layers);
         diag_hint(diag, "they must fit in the chip's shared memory beside all else that is alive; the network's "
@@ -311,7 +311,6 @@ static void record(const struct cutter *cutter, const struct path *path, struct 
             .tiling = path->candidate->tiling,
             .weight_source = path->weight_source,
             .output_memory = roles[path->output_on_chip ? ROLE_SHARED : ROLE_EXTERNAL],
-            .blob_bytes = path->candidate->blob_bytes,
         };
 }
 

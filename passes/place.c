@@ -27,6 +27,7 @@ static void add_tile_buffers(struct arena *arena, const struct problem *problem,
     const struct schedule schedule = schedule_of(&chain, &group->tiling, &layout);
     const struct operand *staged = staged_operand(&chain, &group->tiling, &layout);
 
+    group->blob_bytes = layout.blob_bytes;
     group->first_buffer = plan->buffer_count;
     for (const struct operand *operand = layout.operands; operand < layout.operands + layout.operand_count; operand++)
         if (!operand->in_place)
@@ -101,9 +102,9 @@ void place_buffers(struct arena *arena, const struct problem *problem, struct pl
             group_of_node[plan->groups[i].first_node + stage] = i;
 
     for (int i = 0; i < plan->group_count; i++) {
+        add_tile_buffers(arena, problem, plan, i);
         plan->groups[i].blob_offset = plan->blob_bytes;
         plan->blob_bytes += round_up_i64(plan->groups[i].blob_bytes, sizeof(uint32_t));
-        add_tile_buffers(arena, problem, plan, i);
         add_weights_buffer(arena, problem, plan, i);
         add_output_buffer(arena, problem, plan, i, group_of_node);
     }

@@ -4,7 +4,8 @@
 
 #include "passes/search.h"
 
-/* Replaces the buffers and the blob's offsets. A memory may end up overfull: compare plan_height with usable_bytes. */
+/* Replaces the buffers, and the blob's sizes and offsets. A memory may end up overfull: compare plan_height with
+ * usable_bytes. */
 void place_buffers(struct arena *arena, const struct problem *problem, struct plan *plan);
 
 /* Moves buffers to the offsets that are pinned, and the others around them. Offsets recorded for buffers that have

@@ -3,6 +3,7 @@
 #include "passes/cache_cost.h"
 #include "passes/cut.h"
 #include "passes/place.h"
+#include "passes/rounds.h"
 #include "support/integers.h"
 
 #include <inttypes.h>
@@ -45,11 +46,10 @@ static bool cut_and_place(struct arena *arena, struct diag *diag, const struct p
 }
 
 static bool fit_external_memory(struct arena *arena, struct diag *diag, const struct problem *problem,
-                                struct plan *plan)
+                                struct cutter *cutter, struct plan *plan)
 {
     const int external = problem->chip->roles[ROLE_EXTERNAL];
     const int64_t usable = usable_bytes(problem, external);
-    struct cutter *cutter = cutter_create(arena, problem);
 
     /* Faster kernels can have larger weights, which give way as their price rises. */
     for (int64_t price = 0; price <= HIGHEST_BLOB_PRICE; price = 2 * price + 1) {
@@ -74,22 +74,27 @@ static bool may_become_resident(const struct problem *problem, const struct grou
     return group->blob_bytes > 0 && pinned[CHOICE_WEIGHT_SOURCE] == UNPINNED;
 }
 
+static struct plan copy_groups(struct arena *arena, const struct plan *plan)
+{
+    struct plan copy = *plan;
+
+    copy.groups = ARENA_NEW(arena, struct group, plan->group_count);
+    for (int i = 0; i < plan->group_count; i++)
+        copy.groups[i] = plan->groups[i];
+    return copy;
+}
+
 /* Keeps weights on the chip between frames in the room that is left: streamed ones first, since they gain the most. */
 static void keep_weights_resident(struct arena *arena, const struct problem *problem, struct plan *plan)
 {
     const struct chip *chip = problem->chip;
 
-    if (chip->roles[ROLE_SHARED] == NO_MEMORY || !chip->dma.present)
-        return;
     /* Each conversion frees a prefetch buffer too, which may make room for another round. */
     for (bool converted = true; converted;) {
-        struct plan trial = *plan;
+        struct plan trial = copy_groups(arena, plan);
         int64_t room = -shared_excess(problem, plan);
 
         converted = false;
-        trial.groups = ARENA_NEW(arena, struct group, plan->group_count);
-        for (int i = 0; i < plan->group_count; i++)
-            trial.groups[i] = plan->groups[i];
         for (enum weight_source source = WEIGHTS_STREAMED; source < WEIGHTS_RESIDENT; source++) {
             for (struct group *group = trial.groups; group < trial.groups + trial.group_count; group++) {
                 const int64_t bytes =
@@ -122,30 +127,76 @@ static bool reads_only_on_chip(const struct problem *problem, const struct plan 
     return true;
 }
 
-static void estimate_group(const struct problem *problem, struct plan *plan, int index)
+static unsigned homes_of(const struct problem *problem, const struct plan *plan, const struct group *group)
+{
+    const struct node *nodes = &problem->graph->nodes[group->first_node];
+    bool inputs_on_chip = reads_only_on_chip(problem, plan, &nodes->src);
+
+    for (int i = 0; i < group->node_count; i++)
+        inputs_on_chip &= reads_only_on_chip(problem, plan, &nodes[i].side);
+    return home_set(inputs_on_chip, group->weight_source != WEIGHTS_STREAMED,
+                    group->output_memory == problem->chip->roles[ROLE_SHARED]);
+}
+
+/* Also gives what the search charges for the group's traffic. */
+static struct estimate estimate_group(const struct problem *problem, const struct plan *plan, const struct group *group,
+                                      int64_t prefetch_bytes, int64_t *charge)
 {
     const struct chip *chip = problem->chip;
-    struct group *group = &plan->groups[index];
     const struct chain chain = chain_of(chip, problem->graph, group->first_node, group->node_count);
-    const bool prefetches = index + 1 < plan->group_count && group[1].weight_source == WEIGHTS_PREFETCHED;
-    bool inputs_on_chip = reads_only_on_chip(problem, plan, &chain.nodes->src);
+    const unsigned homes = homes_of(problem, plan, group);
     struct layout layout;
     struct tile_cost cost;
+    struct workload workload;
 
-    for (int i = 0; i < chain.count; i++)
-        inputs_on_chip &= reads_only_on_chip(problem, plan, &chain.nodes[i].side);
     layout_compute(&chain, &group->tiling, &layout);
     tile_cost_compute(&chain, &group->tiling, &layout, &cost);
     const struct schedule schedule = schedule_of(&chain, &group->tiling, &layout);
-    if (!chip->dma.present) {
-        group->estimate = cached_estimate(&chain, &group->tiling, &layout, &schedule, &cost);
-        return;
-    }
-    const struct workload workload = workload_of(&chain, &group->tiling, &layout, &schedule, &cost);
-    const unsigned homes = home_set(inputs_on_chip, group->weight_source != WEIGHTS_STREAMED,
-                                    group->output_memory == chip->roles[ROLE_SHARED]);
+    if (!chip->dma.present)
+        return cached_estimate(&chain, &group->tiling, &layout, &schedule, &cost);
+    workload_compute(&chain, &group->tiling, &layout, &schedule, &cost, &workload);
+    *charge = traffic_charge(chip, workload.total_bytes, homes);
+    return estimate_of(chip, &workload, homes, prefetch_bytes);
+}
 
-    group->estimate = estimate_of(chip, &workload, homes, prefetches ? group[1].blob_bytes : 0);
+/* The best tiling for the homes that a group has ended up with, among those that take no more room. */
+static struct tiling tiling_for_homes(const struct problem *problem, struct cutter *cutter, const struct plan *plan,
+                                      const struct group *group)
+{
+    const struct front *front =
+        &cutter_findings(cutter, group->first_node, group->node_count)->fronts[homes_of(problem, plan, group)];
+    int64_t charge = 0;
+    const int64_t cycles = estimate_group(problem, plan, group, 0, &charge).cycles;
+    struct candidate best = {group->tiling, cycles + charge};
+
+    for (const struct candidate *other = front->candidates; other < front->candidates + front->count; other++)
+        if (other->cost < best.cost && other->blob_bytes <= rounded_blob(group->blob_bytes) && other->shared_bytes == 0)
+            best = *other;
+    return best.tiling;
+}
+
+/* A tiling that was chosen to spare streamed weights, by staging them for one, may have no point once they stay. */
+static void retile_residents(struct arena *arena, const struct problem *problem, struct cutter *cutter,
+                             struct plan *plan)
+{
+    struct plan trial = copy_groups(arena, plan);
+
+    for (struct group *group = trial.groups; group < trial.groups + trial.group_count; group++)
+        if (group->weight_source == WEIGHTS_RESIDENT)
+            group->tiling = tiling_for_homes(problem, cutter, plan, group);
+    place_buffers(arena, problem, &trial);
+    if (shared_excess(problem, &trial) <= 0 &&
+        external_need(problem, &trial) <= usable_bytes(problem, problem->chip->roles[ROLE_EXTERNAL]))
+        *plan = trial;
+}
+
+static void estimate_groups(const struct problem *problem, struct plan *plan)
+{
+    for (struct group *group = plan->groups, *end = group + plan->group_count; group < end; group++) {
+        const bool prefetches = group + 1 < end && group[1].weight_source == WEIGHTS_PREFETCHED;
+
+        group->estimate = estimate_group(problem, plan, group, prefetches ? group[1].blob_bytes : 0, &(int64_t){0});
+    }
 }
 
 /* A memory that no buffer needs must still hold the stack and the code. */
@@ -170,13 +221,16 @@ static bool holds_runtime(struct diag *diag, const struct problem *problem)
 const struct plan *plan_graph(struct arena *arena, struct diag *diag, const struct problem *problem)
 {
     struct plan *plan = ARENA_NEW(arena, struct plan, 1);
+    struct cutter *cutter = cutter_create(arena, problem);
 
-    if (!holds_runtime(diag, problem) || !fit_external_memory(arena, diag, problem, plan))
+    if (!holds_runtime(diag, problem) || !fit_external_memory(arena, diag, problem, cutter, plan))
         return NULL;
-    keep_weights_resident(arena, problem, plan);
+    if (problem->chip->roles[ROLE_SHARED] != NO_MEMORY && problem->chip->dma.present) {
+        keep_weights_resident(arena, problem, plan);
+        retile_residents(arena, problem, cutter, plan);
+    }
     if (problem->pins && !apply_offset_pins(arena, diag, problem, plan))
         return NULL;
-    for (int i = 0; i < plan->group_count; i++)
-        estimate_group(problem, plan, i);
+    estimate_groups(problem, plan);
     return plan;
 }

@@ -1,14 +1,16 @@
 #include "passes/search.h"
 
 #include "passes/cache_cost.h"
+#include "passes/rounds.h"
 #include "support/integers.h"
 #include "support/text.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Sizes of staged copies are told apart only this finely, which keeps the fronts short. */
-enum { STAGING_GRAIN = 128 << 10 };
+/* Sizes of staged copies and of weights are told apart only this finely, which keeps the fronts short. */
+enum { STAGING_GRAIN = 128 << 10, BLOB_GRAINS = 64 };
 
 enum { MOST_SIZES = 96, MOST_KERNELS = 16, SAMPLE_ROWS = 8, SAMPLE_COLS = 32 };
 
@@ -16,6 +18,13 @@ enum { MOST_SIZES = 96, MOST_KERNELS = 16, SAMPLE_ROWS = 8, SAMPLE_COLS = 32 };
 struct ladder {
     int sizes[MOST_SIZES];
     int count;
+};
+
+/* A tile that fits, and the least that it could cost. */
+struct prospect {
+    struct tile_shape tile;
+    int64_t floor, blob_bytes;
+    int number;
 };
 
 struct search {
@@ -29,7 +38,12 @@ struct search {
     struct findings *findings;
     const char *schedule_rule; /* the last that was broken by a tile that fits */
     bool has_legal_schedule;
+    /* The tiles for the kernels in hand. */
+    struct arena scratch;
+    struct prospect *prospects;
+    int prospect_count;
     /* The candidate in hand. */
+    int64_t tile_floor, schedule_floor, blob_bytes;
     struct tiling tiling;
     struct layout layout;
     struct tile_cost cost;
@@ -136,6 +150,15 @@ static struct ladder depth_ladder(const struct search *search)
     return pinned_or(search, CHOICE_DEPTH, ladder);
 }
 
+int64_t rounded_blob(int64_t bytes)
+{
+    int64_t grain = 1;
+
+    while (bytes / BLOB_GRAINS >= grain)
+        grain *= 2;
+    return (bytes + grain - 1) & -grain;
+}
+
 static bool is_as_good(const struct candidate *a, const struct candidate *b)
 {
     return a->cost <= b->cost && a->blob_bytes <= b->blob_bytes && a->shared_bytes <= b->shared_bytes;
@@ -151,7 +174,7 @@ static bool is_beaten(const struct front *front, const struct candidate *candida
 
 static void offer(struct search *search, struct front *front, int64_t cost, int64_t shared_bytes)
 {
-    const struct candidate candidate = {search->tiling, cost, search->layout.blob_bytes, shared_bytes};
+    const struct candidate candidate = {search->tiling, cost, search->blob_bytes, shared_bytes};
     int kept = 0;
 
     if (is_beaten(front, &candidate))
@@ -194,21 +217,41 @@ static bool stages_in_vain(enum staging staging, unsigned homes)
     return homes & home_set(staging == STAGING_INPUT, staging == STAGING_WEIGHTS, false);
 }
 
-static void offer_workload(struct search *search, const struct workload *workload, int64_t shared_bytes)
+/* Of the home sets `among`, those for which a candidate that takes at least `cycles` might be worth having. */
+static unsigned open_home_sets(const struct search *search, unsigned among, int64_t cycles, struct candidate candidate)
+{
+    for (unsigned homes = 0; homes < search->home_sets; homes++) {
+        candidate.cost = cycles + search->least_charges[homes];
+        if (among >> homes & 1 && is_beaten(&search->findings->fronts[homes], &candidate))
+            among &= ~(1U << homes);
+    }
+    return among;
+}
+
+/* A cost is never taken below the floors, so that what they rule out could not have won. */
+static void offer_schedule(struct search *search, const struct schedule *schedule, int64_t shared_bytes)
 {
     const struct chip *chip = search->chain.chip;
+    const int64_t floor = search->schedule_floor;
+    struct candidate at_best = {.blob_bytes = search->blob_bytes, shared_bytes};
+    const unsigned open = open_home_sets(search, search->open_home_sets, floor, at_best);
+    struct workload workload;
 
+    if (open == 0)
+        return;
+    workload_compute(&search->chain, &search->tiling, &search->layout, schedule, &search->cost, &workload);
     for (unsigned homes = 0; homes < search->home_sets; homes++) {
         struct front *front = &search->findings->fronts[homes];
 
-        if (!(search->open_home_sets >> homes & 1) ||
+        if (!(open >> homes & 1) ||
             (search->pinned[CHOICE_STAGING] == UNPINNED && stages_in_vain(search->tiling.staging, homes)))
             continue;
-        const int64_t charge = traffic_charge(chip, workload, homes);
-        const struct candidate at_best = {
-            .cost = workload->compute_cycles + chip->barrier_cycles + charge, search->layout.blob_bytes, shared_bytes};
+        const int64_t charge = max_i64(traffic_charge(chip, workload.total_bytes, homes), search->least_charges[homes]);
+
+        at_best.cost = max_i64(floor, estimate_floor(chip, &workload, homes)) + charge;
         if (!is_beaten(front, &at_best))
-            offer(search, front, estimate_of(chip, workload, homes, 0).cycles + charge, shared_bytes);
+            offer(search, front, max_i64(estimate_of(chip, &workload, homes, 0).cycles + charge, at_best.cost),
+                  shared_bytes);
     }
 }
 
@@ -229,9 +272,7 @@ static bool try_schedule(struct search *search, const struct schedule *schedule,
     if (!fits(search, needs, single))
         return false;
     if (chain->chip->dma.present) {
-        const struct workload workload = workload_of(chain, &search->tiling, &search->layout, schedule, &search->cost);
-
-        offer_workload(search, &workload, shared == NO_MEMORY ? 0 : round_up_i64(needs[shared], STAGING_GRAIN));
+        offer_schedule(search, schedule, shared == NO_MEMORY ? 0 : round_up_i64(needs[shared], STAGING_GRAIN));
     } else {
         const int64_t cycles = cached_estimate(chain, &search->tiling, &search->layout, schedule, &search->cost).cycles;
 
@@ -250,22 +291,43 @@ static bool try_buffers(struct search *search, const struct schedule *schedule, 
            try_schedule(search, schedule, single);
 }
 
-static void try_pipelines(struct search *search, const int64_t single[MOST_MEMORIES])
+/* Whether the busiest part's work leaves some pipeline of this schedule a chance. */
+static bool could_win(struct search *search, const struct schedule *schedule)
 {
-    const struct chip *chip = search->chain.chip;
+    if (!search->chain.chip->dma.present)
+        return true;
+    const struct kernel_cycles kernels = kernel_cycles_of(&search->layout, schedule, &search->cost);
+    const int64_t work = kernels.head + kernels.tail + schedule->changes[PACE_STEP] * STEP_CYCLES;
+
+    search->schedule_floor = max_i64(search->tile_floor, work + search->chain.chip->barrier_cycles);
+    return open_home_sets(search, search->open_home_sets, search->schedule_floor,
+                          (struct candidate){.blob_bytes = search->blob_bytes}) != 0;
+}
+
+/* Where two buffers fit, one is never faster, and staging needs the two. */
+static void try_pipelines(struct search *search, const struct schedule *schedule, const int64_t single[MOST_MEMORIES])
+{
+    const bool doubled = try_buffers(search, schedule, single, 2, STAGING_NONE);
+    const bool can_stage = doubled && staging_memory(search->chain.chip) != NO_MEMORY;
+
+    if (!doubled)
+        try_buffers(search, schedule, single, 1, STAGING_NONE);
+    for (enum staging staging = STAGING_WEIGHTS; staging < STAGING_COUNT; staging++)
+        if (search->pinned[CHOICE_STAGING] == (int)staging || can_stage)
+            try_buffers(search, schedule, single, search->pinned[CHOICE_BUFFERS] == 1 ? 1 : 2, staging);
+}
+
+static void try_orders(struct search *search, const int64_t single[MOST_MEMORIES])
+{
     struct tiling *tiling = &search->tiling;
 
     for (tiling->order = 0; tiling->order < ORDER_COUNT; tiling->order++) {
         if (!allows(search, CHOICE_ORDER, tiling->order))
             continue;
         const struct schedule schedule = schedule_of(&search->chain, tiling, &search->layout);
-        /* Where two buffers fit, one is never faster, and staging needs the two. */
-        const bool doubled = try_buffers(search, &schedule, single, 2, STAGING_NONE);
-        if (!doubled)
-            try_buffers(search, &schedule, single, 1, STAGING_NONE);
-        for (enum staging staging = STAGING_WEIGHTS; staging < STAGING_COUNT; staging++)
-            if (search->pinned[CHOICE_STAGING] == (int)staging || (doubled && staging_memory(chip) != NO_MEMORY))
-                try_buffers(search, &schedule, single, search->pinned[CHOICE_BUFFERS] == 1 ? 1 : 2, staging);
+
+        if (could_win(search, &schedule))
+            try_pipelines(search, &schedule, single);
         if (schedule.pixel_count == 1 || schedule.filter_count == 1)
             break; /* with one loop, the order makes no difference */
     }
@@ -293,23 +355,34 @@ static void try_splits(struct search *search, const int64_t single[MOST_MEMORIES
             continue;
         tiling->filter_parts = filters;
         tiling->pixel_parts = pinned_pixels != UNPINNED ? pinned_pixels : useful_parts(pixel_tiles, cores / filters);
-        try_pipelines(search, single);
+        try_orders(search, single);
     }
 }
 
-/* Notes the home sets for which some schedule of this tile might be worth having. */
-static bool could_win(struct search *search)
+/* Lays out the tile in hand. `single` gets what it needs with one buffer. False if that is too much for a memory. */
+static bool lay_out(struct search *search, int64_t single[MOST_MEMORIES])
 {
-    const int64_t floor = tile_cost_floor(&search->chain, &search->layout, &search->cost);
-    struct candidate at_best = {.blob_bytes = search->layout.blob_bytes};
+    layout_compute(&search->chain, &search->tiling, &search->layout);
+    for (const struct operand *operand = search->layout.operands;
+         operand < search->layout.operands + search->layout.operand_count; operand++)
+        single[operand->memory] += operand->in_place ? 0 : operand->bytes;
+    return fits(search, single, single);
+}
 
-    search->open_home_sets = 0;
-    for (unsigned homes = 0; homes < search->home_sets; homes++) {
-        at_best.cost = floor + search->least_charges[homes];
-        if (!is_beaten(&search->findings->fronts[homes], &at_best))
-            search->open_home_sets |= 1U << homes;
-    }
-    return search->open_home_sets != 0;
+static void try_prospect(struct search *search, const struct prospect *prospect)
+{
+    int64_t single[MOST_MEMORIES] = {0};
+
+    search->tile_floor = prospect->floor;
+    search->open_home_sets = open_home_sets(search, (1U << search->home_sets) - 1, prospect->floor,
+                                            (struct candidate){.blob_bytes = prospect->blob_bytes});
+    if (search->open_home_sets == 0)
+        return;
+    search->tiling.tile = prospect->tile;
+    search->blob_bytes = prospect->blob_bytes;
+    lay_out(search, single);
+    tile_cost_compute(&search->chain, &search->tiling, &search->layout, &search->cost);
+    try_splits(search, single);
 }
 
 /* False if the tile is too large for a memory, as every larger one then is. */
@@ -317,20 +390,18 @@ static bool try_tile(struct search *search)
 {
     const char *fault = tile_fault(&search->chain, &search->tiling);
     int64_t single[MOST_MEMORIES] = {0};
+    const int number = search->prospect_count;
 
     if (fault) {
         search->findings->broken_rule = fault;
         return true;
     }
-    layout_compute(&search->chain, &search->tiling, &search->layout);
-    for (const struct operand *operand = search->layout.operands;
-         operand < search->layout.operands + search->layout.operand_count; operand++)
-        single[operand->memory] += operand->in_place ? 0 : operand->bytes;
-    if (!fits(search, single, single))
+    if (!lay_out(search, single))
         return false;
-    tile_cost_compute(&search->chain, &search->tiling, &search->layout, &search->cost);
-    if (could_win(search))
-        try_splits(search, single);
+    cost_kernels(&search->chain, &search->tiling, &search->layout, &search->cost);
+    *ARENA_APPEND(&search->scratch, search->prospects, search->prospect_count) =
+        (struct prospect){search->tiling.tile, tile_cost_floor(&search->chain, &search->layout, &search->cost),
+                          rounded_blob(search->layout.blob_bytes), number};
     return true;
 }
 
@@ -348,12 +419,27 @@ static bool try_sizes(struct search *search, const struct ladder ladders[4], int
     return true;
 }
 
+static int compare_prospects(const void *first, const void *second)
+{
+    const struct prospect *a = first, *b = second;
+
+    return a->floor < b->floor ? -1 : a->floor > b->floor ? 1 : a->number - b->number;
+}
+
+/* The most promising tiles go first, so that they rule out most of the others. */
 static void try_kernels(struct search *search)
 {
     const struct ladder ladders[] = {pixel_ladder(search, CHOICE_ROWS), pixel_ladder(search, CHOICE_COLS),
                                      channel_ladder(search), depth_ladder(search)};
 
+    search->prospects = NULL;
+    search->prospect_count = 0;
     try_sizes(search, ladders, CHOICE_ROWS);
+    if (search->prospect_count > 0)
+        qsort(search->prospects, (size_t)search->prospect_count, sizeof *search->prospects, compare_prospects);
+    for (int i = 0; i < search->prospect_count; i++)
+        try_prospect(search, &search->prospects[i]);
+    arena_free(&search->scratch);
 }
 
 /* The kernels that may run a stage, in the back end's order. Fallbacks count only if pinned, or if there is no other.
@@ -437,14 +523,13 @@ static void find_least_charges(struct search *search)
     const struct chain *chain = &search->chain;
     const struct node *first = chain->nodes, *last = &chain->nodes[chain->count - 1];
     const struct region_map *map = chain->maps;
-    struct workload least = {0};
+    int64_t least[STREAM_COUNT] = {0};
 
-    least.total_bytes[STREAM_OUTPUT] = shape_elements(last->shape) * element_bytes(last->output_type);
-    least.total_bytes[STREAM_INPUT] = (int64_t)(last->shape.rows / map->rows.block) *
-                                      (last->shape.cols / map->cols.block) * first->src.shape.channels *
-                                      element_bytes(first->type);
+    least[STREAM_OUTPUT] = shape_elements(last->shape) * element_bytes(last->output_type);
+    least[STREAM_INPUT] = (int64_t)(last->shape.rows / map->rows.block) * (last->shape.cols / map->cols.block) *
+                          first->src.shape.channels * element_bytes(first->type);
     for (unsigned homes = 0; homes < search->home_sets; homes++)
-        search->least_charges[homes] = traffic_charge(chain->chip, &least, homes);
+        search->least_charges[homes] = traffic_charge(chain->chip, least, homes);
 }
 
 const struct findings *search_group(struct arena *arena, const struct problem *problem, int first, int count)

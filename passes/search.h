@@ -4,7 +4,7 @@
 #define PASSES_SEARCH_H
 
 #include "ir/pins.h"
-#include "passes/cost.h"
+#include "passes/workload.h"
 
 /* What is being planned, and within what. */
 struct problem {
@@ -17,9 +17,11 @@ struct problem {
 
 struct candidate {
     struct tiling tiling;
-    int64_t cost, blob_bytes;
-    int64_t shared_bytes; /* what it stages in the shared memory, rounded up */
+    int64_t cost;
+    int64_t blob_bytes, shared_bytes; /* its weights, and what it stages in the shared memory; both rounded up */
 };
+
+int64_t rounded_blob(int64_t bytes);
 
 /* The candidates that no other beats in cost, size of weights and use of the shared memory. */
 struct front {

@@ -5,7 +5,8 @@
 #include "support/integers.h"
 
 enum {
-    CALL_CYCLES = 250,    /* scalar work that the streams do not hide */
+    CALL_CYCLES = 330,    /* scalar work that the streams do not hide */
+    FINISH_CYCLES = 220,  /* more of it, between the short passes that finish a matrix's sums */
     BUILT_IN_CYCLES = 28, /* besides its elements */
     VECTOR_BYTES = 128    /* that the vector unit, or a copy within NRAM, handles in a cycle */
 };
@@ -122,7 +123,7 @@ static struct kernel_needs matrix_needs(const struct chip *chip, const struct no
     const int64_t sums = sets * filters.abreast * tile.channels, weights = filters.count * filters.elements;
     const int64_t image = filters.tap_stride *
                           (form == MATRIX_DIRECT ? call.source_pixels : sets * call.layer->window_rows * filters.cols);
-    int64_t ending = float_cycles(1, sums) + finishing_cycles(&call, sums);
+    int64_t ending = FINISH_CYCLES + float_cycles(1, sums) + finishing_cycles(&call, sums);
 
     if (sums > call.outputs)
         ending += pass_cycles(image, call.element) + pass_cycles(call.outputs, call.element);
@@ -133,6 +134,7 @@ static struct kernel_needs matrix_needs(const struct chip *chip, const struct no
         .weight_bytes = weights * call.element,
         .bias_bytes = constant_bytes(node, tile.channels, 0),
         .scratch_bytes = floats(sums) + max_i64(piece(image, call.element), finishing_bytes(&call, sums)),
+        .finish_cycles = ending,
     };
 }
 

@@ -154,10 +154,11 @@ struct kernel_needs c66x_direct_needs(const struct chip *chip, const struct node
         .adds = !whole_depth,
         .rectifies = whole_depth && is_rectifier(node),
     };
+    const int64_t finish = activation_cycles(node, tile, true);
 
     return (struct kernel_needs){
-        .cycles = CALL + groups * product_cycles(inner_floats, product) +
-                  depth_share(activation_cycles(node, tile, true), node, tile),
+        .cycles = CALL + groups * product_cycles(inner_floats, product) + depth_share(finish, node, tile),
+        .finish_cycles = finish,
         .weight_bytes =
             (1 + (int64_t)window_cells(node) * tile.depth) * round_up(filters, RT_OCTET) * groups * FLOAT_BYTES,
         .inner_bytes = (int64_t)inner_floats * FLOAT_BYTES,
@@ -213,10 +214,11 @@ static struct kernel_needs winograd_needs(int outputs, const struct chip *chip, 
                         patches * output_transform_cycles(outputs, inner_floats, tile.channels, !whole_depth);
     const int64_t skipped =
         flat_quads ? all * flat_quads * (outputs + 2 - RT_FLAT_POINT_ROWS) / (quads * (outputs + 2)) : 0;
+    const int64_t finish = activation_cycles(node, tile, whole_depth);
 
     return (struct kernel_needs){
-        .cycles = 3 * CALL + all - skipped * FLAT_SAVING_PERCENT / 100 +
-                  depth_share(activation_cycles(node, tile, whole_depth), node, tile),
+        .cycles = 3 * CALL + all - skipped * FLAT_SAVING_PERCENT / 100 + depth_share(finish, node, tile),
+        .finish_cycles = finish,
         .weight_bytes = (1 + (int64_t)points * tile.depth) * filters * FLOAT_BYTES,
         .scratch_bytes =
             (int64_t)rt_slot_floats(min_int(round_up(patches, RT_QUAD), RT_MOST_PATCHES), tile.depth, filters) *

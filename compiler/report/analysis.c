@@ -55,7 +55,7 @@ static void study_group(struct arena *arena, const struct build *build, int inde
     tile_cost_compute(&study->chain, tiling, &study->layout, &cost);
     study->schedule = schedule_of(&study->chain, tiling, &study->layout);
     memory_needs(&study->chain, tiling, &study->layout, &study->schedule, study->needs);
-    study->workload = workload_of(&study->chain, tiling, &study->layout, &study->schedule, &cost);
+    workload_compute(&study->chain, tiling, &study->layout, &study->schedule, &cost, &study->workload);
     study->off_chip_bytes = count_off_chip(study, build->traffic[index]);
 }
 
@@ -111,8 +111,7 @@ static struct bound transfer_bound(const struct study *study)
     const struct chip *chip = study->chain.chip;
     const struct memory *external = &chip->memories[chip->roles[ROLE_EXTERNAL]];
     const struct estimate estimate = study->group->estimate;
-    const int64_t *core = study->workload.core_bytes;
-    const int64_t latency = (study->workload.steps + 1) * chip->dma.latency_cycles;
+    const int64_t latency = study->workload.wait_cycles;
     const double bus = (double)study->off_chip_bytes * chip->clock_mhz / (double)external->mb_per_s;
     const char *idle = arena_printf(study->arena, "the cores compute for %.0f%% of the time.%s",
                                     percent_of_time(study, (double)estimate.compute_cycles), repeated_reads(study));
@@ -124,10 +123,9 @@ static struct bound transfer_bound(const struct study *study)
         return (struct bound){external->name, arena_printf(study->arena, "Bound by %s, which moves %s at %.3g GB/s: %s",
                                                            external->name, as_size(study->arena, study->off_chip_bytes),
                                                            (double)external->mb_per_s / 1e3, idle)};
-    return (struct bound){
-        "DMA",
-        arena_printf(study->arena, "Bound by DMA, which moves %s for each core in whole bursts: %s",
-                     as_size(study->arena, core[STREAM_INPUT] + core[STREAM_WEIGHTS] + core[STREAM_OUTPUT]), idle)};
+    return (struct bound){"DMA",
+                          arena_printf(study->arena, "Bound by DMA, which moves %s for each core in whole bursts: %s",
+                                       as_size(study->arena, study->workload.core_bytes), idle)};
 }
 
 static struct bound compute_bound(const struct study *study)
