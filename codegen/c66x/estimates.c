@@ -42,16 +42,25 @@ enum {
     EXPONENTIAL_ACTIVATION = 10,
 };
 
-/* Cycles on integers. Converting and finishing are by the element. */
+/* Cycles on integers. Converting and finishing are by the element, or by four. */
 enum {
-    INTEGER_FOUR = 8,      /* one trip of the micro-kernel */
-    INTEGER_RUN_ENDS = 36, /* its pipeline, and clearing and storing its sums */
-    WIDEN_QUAD = 52,
+    INTEGER_FOUR = 8, /* one trip of the micro-kernel */
+    SEGMENT = 33,     /* its pipeline, and clearing and storing its sums */
+    USUAL_RUN = 192,  /* terms, not cycles: the weights decide */
+    FLUSHED_RUN = 9,
+    FLUSH = 28,
+    LISTED_QUAD = 16,
+    INTEGER_SLAB = 120,
+    INTEGER_OCTET = 90,
+    COPY_ROW = 40,
+    COPY_LOOP = 20,
     INTEGER_DEPTHWISE_FOUR = 7,
     INTEGER_POOL_PAIR = 4,
     CONVERT = 2,
-    FINISH_NARROW = 3,
-    FINISH_WIDE = 4,
+    FINISH_FOUR = 6,
+    FINISH_WIDE_FOUR = 10,
+    FINISH_FOUR_LOOP = 70,
+    FINISH_SINGLE = 4,
     FINISH_BY_TABLE = 10,
     FINISH_LOOP = 60,
 };
@@ -294,12 +303,43 @@ static int64_t integer_op_bytes(const struct node *node, int channels)
                      (size_t)rt_table_words(node->parameters.activation) * sizeof(int32_t));
 }
 
-/* rt_store_sums, for each channel of `blocks` of pixels. */
-static int64_t finish_cycles(const struct node *node, struct tile_shape tile, int64_t blocks, int each)
+/* For each channel of `blocks` of pixels, one at a time. */
+static int64_t single_finish_cycles(const struct node *node, int channels, int64_t pixels, int64_t blocks)
 {
     const bool by_table = rt_table_words(node->parameters.activation) > 0;
 
-    return tile.channels * (blocks * FINISH_LOOP + tile_pixels(tile) * (by_table ? FINISH_BY_TABLE : each));
+    return channels * (blocks * FINISH_LOOP + pixels * (by_table ? FINISH_BY_TABLE : FINISH_SINGLE));
+}
+
+/* rt_store_sums */
+static int64_t finish_cycles(const struct node *node, int channels, int64_t pixels, int64_t blocks, bool is_wide)
+{
+    const int fours = rt_table_words(node->parameters.activation) > 0 ? 0 : channels / RT_INTEGER_TERMS;
+
+    return fours * (blocks * FINISH_FOUR_LOOP + pixels * (is_wide ? FINISH_WIDE_FOUR : FINISH_FOUR)) +
+           single_finish_cycles(node, channels - fours * RT_INTEGER_TERMS, pixels, blocks);
+}
+
+/* Of one group's source. */
+static int64_t copy_cycles(const struct node *node, const struct rt_integer_cut *cut, int depth)
+{
+    const struct rt_layer *layer = &node->parameters;
+    const bool is_flat = layer->group_inputs == layer->in_channels && cut->lanes == depth;
+    const int moves = depth % RT_INTEGER_TERMS ? depth : depth / RT_INTEGER_TERMS;
+    const int64_t row = COPY_ROW + (is_flat ? 1 : moves) * COPY_LOOP + (int64_t)moves * cut->src_cols;
+
+    return (int64_t)cut->src_rows *
+           (cut->stack * row + misses((int64_t)cut->src_cols * depth * element_bytes(node->type) / FLOAT_BYTES));
+}
+
+/* The source's misses for one block of pixels and all its octets. What outgrows the cache is read again for each. */
+static int64_t block_misses(const struct rt_layer *layer, const struct rt_integer_cut *cut, int octets)
+{
+    const int fresh_cols = min_int(layer->stride_cols, layer->window_cols);
+    const int64_t bytes = 2 * (int64_t)cut->terms / layer->window_cols *
+                          (cut->quads * RT_QUAD * fresh_cols + layer->window_cols - fresh_cols);
+
+    return misses(bytes / FLOAT_BYTES) * (bytes > CACHE_WAYS * WAY_FLOATS * FLOAT_BYTES ? octets : 1);
 }
 
 struct kernel_needs c66x_integer_direct_needs(const struct chip *chip, const struct node *node, struct tile_shape tile)
@@ -307,29 +347,37 @@ struct kernel_needs c66x_integer_direct_needs(const struct chip *chip, const str
     const struct rt_layer *layer = &node->parameters;
     const int inner_floats = c66x_inner_floats(chip), bytes = element_bytes(node->type);
     const int filters = min_int(layer->group_outputs, tile.channels), groups = divide_up(tile.channels, filters);
-    const int octets = divide_up(filters, RT_OCTET),
-              terms = round_up(window_cells(node) * tile.depth, RT_INTEGER_TERMS);
-    const struct rt_panel_shape panel = rt_integer_panel_shape(terms, (int)tile_pixels(tile), inner_floats);
-    const int64_t quads = divide_up_i64(tile_pixels(tile), RT_QUAD), blocks = divide_up_i64(quads, panel.quads);
-    const int passes = divide_up(terms, panel.terms),
-              runs = bytes == 2 ? max_int(divide_up(terms, RT_RUN_I16), passes) : passes;
-    const bool is_split = tile.depth < layer->group_inputs, is_wide = is_split || runs > 1;
-    const int64_t quad_sum_floats = 2 * RT_QUAD * RT_OCTET;
+    const int octets = divide_up(filters, RT_OCTET);
+    const bool is_split = tile.depth < layer->group_inputs;
+    struct rt_integer_cut cut;
 
-    const int64_t gather = QUAD_POINTERS + (int64_t)passes * LONG_LOOP +
-                           (int64_t)terms * (tile.depth % RT_INTEGER_TERMS ? 5 : 1) + misses((int64_t)terms * bytes);
-    const int64_t sums = (int64_t)terms / RT_INTEGER_TERMS * INTEGER_FOUR + (int64_t)runs * INTEGER_RUN_ENDS +
-                         (is_wide ? passes * WIDEN_QUAD : 0) +
-                         (passes > 1 || is_split ? passes * (touch_cycles(quad_sum_floats) - LOOP) : 0);
-    const int64_t weights = touch_cycles((int64_t)terms * RT_OCTET / 2) + (int64_t)(2 * passes + runs) * LOOP;
-    const int64_t block_quads = min_i64(quads, RT_MOST_QUADS);
-    const int64_t wide_quads = is_split ? quads * octets : block_quads * (passes > 1 ? octets : 1);
+    rt_cut_integer_tile(&cut, layer, bytes, tile.rows, tile.cols, tile.depth, max_int(rt_sure_run(bytes), USUAL_RUN),
+                        inner_floats);
+    const int segments = cut.segments, flushes = divide_up(segments, cut.held_runs);
+    const int slabs = max_int(flushes, divide_up(segments, max_int(cut.slab_terms * segments / cut.terms, 1)));
+    const bool is_wide = is_split || segments > 1;
+    const int64_t quads = divide_up_i64(tile_pixels(tile), RT_QUAD), blocks = divide_up_i64(quads, cut.quads);
+    const int64_t weights = (int64_t)octets * RT_OCTET * cut.terms;
+
+    const int64_t quad = (int64_t)cut.terms / RT_INTEGER_TERMS * INTEGER_FOUR + (int64_t)segments * SEGMENT +
+                         (is_wide ? segments * FLUSHED_RUN + flushes * FLUSH : 0) +
+                         (is_split ? misses(2 * RT_QUAD_SUMS) : 0);
+    const int64_t octet =
+        max_i64(quads * quad + blocks * (INTEGER_OCTET + slabs * INTEGER_SLAB + is_wide * flushes * LONG_LOOP),
+                blocks * (slabs * IDMA_START + 2 * weights / octets * 10 / IDMA_BYTES_IN_TEN_CYCLES));
+    const int64_t group = 2 * CALL + min_int(cut.terms, cut.slab_terms) * 2 * RT_OCTET * 10 / IDMA_BYTES_IN_TEN_CYCLES +
+                          (cut.copies ? copy_cycles(node, &cut, tile.depth) : 0) +
+                          (bytes == 1 ? weights / RT_INTEGER_TERMS + misses(weights / FLOAT_BYTES) : 0) +
+                          blocks * (CALL + block_misses(layer, &cut, octets)) + quads * LISTED_QUAD + octets * octet +
+                          depth_share(finish_cycles(node, filters, tile_pixels(tile), blocks, is_wide), node, tile);
 
     return (struct kernel_needs){
-        .cycles = 3 * CALL + groups * (quads * (gather + octets * sums) + blocks * (passes * CALL + octets * weights)) +
-                  depth_share(finish_cycles(node, tile, blocks, is_wide ? FINISH_WIDE : FINISH_NARROW), node, tile),
-        .weight_bytes = integer_op_bytes(node, tile.channels) + (int64_t)groups * octets * RT_OCTET * terms * 2,
-        .scratch_bytes = (block_quads + wide_quads) * quad_sum_floats * FLOAT_BYTES,
+        .cycles = 5 * CALL + segments * LOOP + groups * group,
+        .weight_bytes =
+            integer_op_bytes(node, tile.channels) + (int64_t)sizeof(struct rt_weights_head) + groups * weights * bytes,
+        .scratch_bytes = (int64_t)rt_wide_words((int)tile_pixels(tile), filters, is_split) * FLOAT_BYTES +
+                         (cut.most_segments + 1) * (int64_t)sizeof(struct rt_segment) +
+                         2 * (cut.copy_halfwords + (bytes == 1 ? weights : 0)),
         .inner_bytes = (int64_t)inner_floats * FLOAT_BYTES,
     };
 }
@@ -346,7 +394,7 @@ struct kernel_needs c66x_integer_depthwise_needs(const struct chip *chip, const 
     (void)chip;
     return (struct kernel_needs){
         .cycles = 3 * CALL + blocks * CALL + four * (tile.channels / RT_INTEGER_TERMS) +
-                  finish_cycles(node, tile, blocks, FINISH_NARROW) +
+                  finish_cycles(node, tile.channels, pixels, blocks, false) +
                   misses(words * layer->window_rows * layer->stride_cols),
         .weight_bytes = integer_op_bytes(node, tile.channels) + (int64_t)passes * RT_DEPTHWISE_TAPS * tile.channels * 2,
         .inner_bytes = (int64_t)RT_LEAST_INNER_FLOATS * FLOAT_BYTES,
@@ -360,19 +408,21 @@ struct kernel_needs c66x_integer_add_needs(const struct chip *chip, const struct
 
     (void)chip;
     return (struct kernel_needs){
-        .cycles = CALL + blocks * 3 * CALL + finish_cycles(node, tile, blocks, FINISH_WIDE) + misses(2 * words),
+        .cycles = CALL + blocks * 3 * CALL + single_finish_cycles(node, tile.channels, tile_pixels(tile), blocks) +
+                  misses(2 * words),
         .weight_bytes = integer_op_bytes(node, tile.channels),
     };
 }
 
-struct kernel_needs c66x_integer_input_needs(const struct chip *chip, const struct node *node, struct tile_shape tile)
+struct kernel_needs c66x_integer_convert_needs(const struct chip *chip, const struct node *node, struct tile_shape tile)
 {
     const int64_t elements = tile_pixels(tile) * tile.channels;
+    const int64_t loops =
+        node->type == TYPE_F32 ? (int64_t)tile.rows * tile.channels * LONG_LOOP : tile_pixels(tile) * LOOP;
 
     (void)chip;
-    (void)node;
     return (struct kernel_needs){
-        .cycles = CALL + (int64_t)tile.rows * tile.channels * LONG_LOOP + elements * CONVERT + misses(elements),
+        .cycles = CALL + loops + elements * CONVERT + misses(elements),
         .weight_bytes = (int64_t)tile.channels * FLOAT_BYTES,
     };
 }

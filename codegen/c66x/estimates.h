@@ -19,6 +19,7 @@ struct kernel_needs c66x_integer_direct_needs(const struct chip *chip, const str
 struct kernel_needs c66x_integer_depthwise_needs(const struct chip *chip, const struct node *node,
                                                  struct tile_shape tile);
 struct kernel_needs c66x_integer_add_needs(const struct chip *chip, const struct node *node, struct tile_shape tile);
-struct kernel_needs c66x_integer_input_needs(const struct chip *chip, const struct node *node, struct tile_shape tile);
+struct kernel_needs c66x_integer_convert_needs(const struct chip *chip, const struct node *node,
+                                               struct tile_shape tile);
 
 #endif

@@ -18,7 +18,8 @@ static inline bool c66x_is_depthwise(const struct node *node)
     X(kernel, I16, i16, I16, i16) X(kernel, I16, i16, I8, i8) X(kernel, I8, i8, I16, i16) X(kernel, I8, i8, I8, i8)
 #define C66X_TYPED_KERNELS(X)                                                                                          \
     C66X_TYPE_PAIRS(X, direct)                                                                                         \
-    C66X_TYPE_PAIRS(X, depthwise) C66X_TYPE_PAIRS(X, add) X(input, F32, f32, I16, i16) X(input, F32, f32, I8, i8)
+    C66X_TYPE_PAIRS(X, depthwise)                                                                                      \
+    C66X_TYPE_PAIRS(X, add) X(convert, F32, f32, I16, i16) X(convert, F32, f32, I8, i8) X(convert, I16, i16, F32, f32)
 
 #define C66X_DECLARE_ROW(name, FROM, from, TO, to) extern const struct kernel c66x_##name##_##from##_##to;
 C66X_TYPED_KERNELS(C66X_DECLARE_ROW)

@@ -102,19 +102,90 @@ static inline int rt_table_words(int activation)
     return rt_negative_slope(activation) == RT_BY_TABLE ? RT_TABLE_SEGMENTS + 2 : 0;
 }
 
-/* `terms` is whole fours. Panels hold halfwords, and their sums are cut at whole runs of RT_RUN_I16 where they can be.
- */
-static inline struct rt_panel_shape rt_integer_panel_shape(int terms, int pixels, int inner_floats)
-{
-    const int least_quads = 4, room = 2 * inner_floats / (least_quads * RT_QUAD);
-    const int most = room < RT_MOST_TERMS ? room : RT_MOST_TERMS;
-    struct rt_panel_shape shape;
-    int quads;
+/* A sum of several runs is wide. Its low word is their total, which wraps, and its high word the total of their bits
+ * above RT_LOW_BITS, which tells how often. They lie as [pixel][two filters][low, high][filter]. */
+#define RT_LOW_BITS       15
+#define RT_MOST_RUNS      (1 << RT_LOW_BITS)
+#define RT_MOST_HELD_RUNS 9
+#define RT_QUAD_SUMS      (RT_QUAD * RT_OCTET)
 
-    shape.terms = terms < most ? terms : most;
-    quads = 2 * inner_floats / (shape.terms * RT_QUAD);
-    shape.quads = rt_piece_size(rt_divide_up(pixels, RT_QUAD), quads < RT_MOST_QUADS ? quads : RT_MOST_QUADS, 1);
-    return shape;
+/* A tile that `is_split` into several calls keeps them all, and any other those of one block and octet. */
+static inline int rt_wide_words(int pixels, int filters, int is_split)
+{
+    return 2 * (is_split ? rt_round_up(filters, RT_OCTET) : RT_OCTET) *
+           rt_round_up(is_split || pixels < RT_MOST_PIXELS ? pixels : RT_MOST_PIXELS, RT_QUAD);
+}
+
+/* A run of terms that are adjacent in the source, in whole fours, and sure to fit a word. After a list's last comes its
+ * first again. */
+struct rt_segment {
+    int at; /* bytes from a window's corner */
+    int terms;
+    int slab_segments, slab_terms; /* if it is the first of those whose weights are in the inner memory together */
+};
+
+/* A convolution's weights start with this. */
+struct rt_weights_head {
+    int32_t longer_run; /* how many more adjacent terms than rt_sure_run fit a word, with these weights; whole fours */
+    int32_t padding;
+};
+
+static inline int rt_sure_run(int src_bytes)
+{
+    return src_bytes == 2 ? RT_RUN_I16 : RT_RUN_I8;
+}
+
+/* How an integer convolution takes one group of a tile. */
+struct rt_integer_cut {
+    int copies; /* the source cannot be read where it lies */
+    int stack;  /* 1, or all the window's rows if the copy has them in each pixel, to make a thin window one run */
+    int lanes, terms; /* of a pixel and of a window, padded to fours */
+    int src_rows, src_cols, copy_halfwords;
+    int slab_terms, segment_terms; /* the most in one */
+    int segments;                  /* if the source's pixels have no gaps between them */
+    int most_segments;
+    int held_runs; /* that wait in the inner memory to be flushed together */
+    int quads;     /* of a block */
+};
+
+#define RT_THIN_DEPTH        16
+#define RT_CACHED_BYTES      (12 * 1024) /* what a block's windows may take of L1D's cache */
+#define RT_LEAST_BLOCK_QUADS 3           /* with fewer, IDMA barely keeps up */
+
+static inline int rt_between(int value, int least, int most)
+{
+    return value < least ? least : value < most ? value : most;
+}
+
+/* Each of two slabs has three eighths of the inner memory, and a block's runs have the rest. Any `run` adjacent terms
+ * must fit a word; memory does not depend on it. */
+static inline void rt_cut_integer_tile(struct rt_integer_cut *cut, const struct rt_layer *layer, int src_bytes,
+                                       int rows, int cols, int depth, int run, int inner_floats)
+{
+    const int copies =
+        src_bytes == 1 || layer->group_inputs % RT_INTEGER_TERMS != 0 || layer->group_inputs != layer->in_channels;
+    const int stack = copies && layer->group_inputs <= RT_THIN_DEPTH ? layer->window_rows : 1;
+    const int lanes = rt_round_up(stack * depth, RT_INTEGER_TERMS), window_rows = stack > 1 ? 1 : layer->window_rows;
+    const int fresh_bytes = 2 * window_rows * rt_between(layer->stride_cols, 1, layer->window_cols) * lanes;
+    const int cached_quads = rt_between(RT_CACHED_BYTES / RT_QUAD / fresh_bytes, RT_LEAST_BLOCK_QUADS, RT_MOST_QUADS);
+    const int room = inner_floats / (4 * RT_QUAD_SUMS);
+
+    cut->copies = copies;
+    cut->stack = stack;
+    cut->lanes = lanes;
+    cut->terms = window_rows * layer->window_cols * lanes;
+    cut->src_rows = stack > 1 ? rows : (rows - 1) * layer->stride_rows + (window_rows - 1) * layer->dilation + 1;
+    cut->src_cols = (cols - 1) * layer->stride_cols + (layer->window_cols - 1) * layer->dilation + 1;
+    cut->copy_halfwords = copies ? cut->src_rows * cut->src_cols * lanes : 0;
+    cut->slab_terms = inner_floats / 32 * 3;
+    cut->segment_terms = run < cut->slab_terms ? run : cut->slab_terms;
+    cut->most_segments =
+        window_rows * layer->window_cols * rt_divide_up(lanes, rt_between(rt_sure_run(src_bytes), 1, cut->slab_terms));
+    cut->segments = layer->dilation > 1 ? window_rows * layer->window_cols * rt_divide_up(lanes, cut->segment_terms)
+                                        : window_rows * rt_divide_up(layer->window_cols * lanes, cut->segment_terms);
+    cut->held_runs = rt_between(cut->segments, 1, rt_between(room / RT_LEAST_BLOCK_QUADS, 1, RT_MOST_HELD_RUNS));
+    cut->quads =
+        rt_piece_size(rt_divide_up(rows * cols, RT_QUAD), rt_between(room / cut->held_runs, 1, cached_quads), 1);
 }
 
 #endif

@@ -86,7 +86,7 @@ static void convolve(const struct rt_layer *layer, const struct rt_tile *tile, i
         for (channel = 0; channel < tile->channels; channel += FOUR) {
             for (tap = 0; tap < tap_count; tap += RT_DEPTHWISE_TAPS)
                 sum_pass(op.src_bytes, tap > 0, sums, (const char *)tile->src + channel * op.src_bytes, taps + tap,
-                         op.weights + channel * tap_count + tap * FOUR, fours, count);
+                         (const int16_t *)op.weights + channel * tap_count + tap * FOUR, fours, count);
             rt_store_sums(&op, channel, FOUR, dst_at, count, sums, 0);
         }
     }

@@ -1,262 +1,244 @@
-/* Windows are gathered into a panel of halfwords in L1D's SRAM, as [quad][four terms][pixel][term], and then meet every
- * octet of filters. Sums are exact. Each run of terms that is sure to fit a word is summed apart, at the start of
- * `scratch`. If there are several, they are added to 64-bit sums after those: [octet][pixel][filter]. */
-#include "runtime/c66x/integers.h"
+/* Windows are read where they lie, through L1D's cache, for a block of pixels that the cache holds. The block meets one
+ * octet of filters after another, whose weights IDMA brings into L1D's SRAM a slab ahead. Bytes, thin pixels and groups
+ * are first copied to `scratch` as whole fours of halfwords. */
+#include "runtime/c66x/integer_product.h"
 
-#define FOUR      RT_INTEGER_TERMS
-#define QUAD_SUMS (RT_QUAD * RT_OCTET)
+#include "runtime/c66x/idma.h"
+
+#define FOUR RT_INTEGER_TERMS
 
 /* One group of a tile. */
 struct job {
     const struct rt_tile *tile;
     struct rt_integer_op op;
-    struct rt_window window;
-    struct rt_panel_shape shape;
+    struct rt_integer_cut cut;
+    struct rt_segment *segments;
+    int segment_count;
     const char *src;
+    int pixel_bytes, row_bytes; /* from one output's window to the next */
     const int16_t *weights;
     int first_channel, filters;
-    int terms, padded_terms;
-    int octet_sums; /* from one octet's sums to the next; 0 if each is finished before the next starts */
+    int32_t *runs;
 };
 
-/* The pixels and the terms that are in the panel. */
-struct block {
-    int src_at[RT_MOST_PIXELS], dst_at[RT_MOST_PIXELS];
-    int pixels, first_term, terms;
-    int64_t *sums;
-};
-
-/* A pixel's sums for an octet. */
-struct sums {
-    int32_t f0, f1, f2, f3, f4, f5, f6, f7;
-};
-
-/* CMATMPY multiplies two complex numbers by a 2 x 2 matrix of them. Each imaginary part is a sum of four real products,
- * so with the weights packed to suit, it is four terms of one pixel for two filters. */
-static inline void accumulate(int32_t *first, int32_t *second, long long terms, __x128_t weights)
+/* `bytes` is a constant in every call. Steps count fours. */
+static inline void copy_fours_of(int bytes, long long *restrict to, int to_step, const void *from, int from_step,
+                                 int count)
 {
-    const __x128_t products = _cmatmpy(terms, weights);
-
-    *first += (int32_t)_get32_128(products, 0);
-    *second += (int32_t)_get32_128(products, 2);
-}
-
-/* Each side of the core loads the terms itself, which `volatile` keeps apart: no unit is left to copy them across. */
-static inline void accumulate_octet(struct sums *sums, const volatile long long *terms, __x128_t w0, __x128_t w1,
-                                    __x128_t w2, __x128_t w3)
-{
-    const long long once = *terms, again = *terms;
-
-    accumulate(&sums->f0, &sums->f1, once, w0);
-    accumulate(&sums->f2, &sums->f3, once, w1);
-    accumulate(&sums->f4, &sums->f5, again, w2);
-    accumulate(&sums->f6, &sums->f7, again, w3);
-}
-
-static inline __x128_t load_matrix(const int16_t *weights, int index)
-{
-    return _llto128(_amem8_const(weights + 2 * FOUR * index + FOUR), _amem8_const(weights + 2 * FOUR * index));
-}
-
-static inline void store_sums(int32_t *values, const struct sums *sums)
-{
-    _amem8(values) = _itoll((unsigned)sums->f1, (unsigned)sums->f0);
-    _amem8(values + 2) = _itoll((unsigned)sums->f3, (unsigned)sums->f2);
-    _amem8(values + 4) = _itoll((unsigned)sums->f5, (unsigned)sums->f4);
-    _amem8(values + 6) = _itoll((unsigned)sums->f7, (unsigned)sums->f6);
-}
-
-/* The micro-kernel, for one run of `fours`. Four terms take 16 CMATMPY, 32 additions and 16 loads: 128 multiply-adds in
- * 8 cycles, with all eight units busy. */
-static inline void multiply_quads(int32_t *run_sums, const long long *panel, int quad_stride, int quads,
-                                  const int16_t *first_weights, int fours)
-{
-#pragma MUST_ITERATE(1)
-    for (; quads > 0; quads--, panel += quad_stride, run_sums += QUAD_SUMS) {
-        const volatile long long *terms = panel;
-        const int16_t *weights = first_weights;
-        struct sums a = {0, 0, 0, 0, 0, 0, 0, 0}, b = a, c = a, d = a;
-        int left;
+    int at = 0;
 
 #pragma MUST_ITERATE(1)
-#pragma UNROLL(1)
-        for (left = fours; left > 0; left--, terms += RT_QUAD, weights += FOUR * RT_OCTET) {
-            const __x128_t w0 = load_matrix(weights, 0), w1 = load_matrix(weights, 1);
-            const __x128_t w2 = load_matrix(weights, 2), w3 = load_matrix(weights, 3);
+    for (; count > 0; count--, to += to_step, at += from_step)
+        _amem8(to) = rt_four_elements(bytes, from, at);
+}
 
-            accumulate_octet(&a, terms, w0, w1, w2, w3);
-            accumulate_octet(&b, terms + 1, w0, w1, w2, w3);
-            accumulate_octet(&c, terms + 2, w0, w1, w2, w3);
-            accumulate_octet(&d, terms + 3, w0, w1, w2, w3);
-        }
-        store_sums(run_sums, &a);
-        store_sums(run_sums + RT_OCTET, &b);
-        store_sums(run_sums + 2 * RT_OCTET, &c);
-        store_sums(run_sums + 3 * RT_OCTET, &d);
+static inline void copy_singles_of(int bytes, int16_t *restrict to, int to_step, const void *from, int from_step,
+                                   int count)
+{
+    int at = 0;
+
+#pragma MUST_ITERATE(1)
+    for (; count > 0; count--, to += to_step, at += from_step)
+        *to = (int16_t)rt_element(bytes, from, at);
+}
+
+/* One row of the source, into `depth` of each `lanes`. */
+static void copy_row(int16_t *to, int lanes, const char *from, int bytes, const struct rt_tile *tile, int cols)
+{
+    const int depth = tile->depth, pixel = tile->src_pixel, to_step = lanes >> 2;
+    int c;
+
+    if (((uintptr_t)from & (uintptr_t)(FOUR * bytes - 1)) != 0 || ((depth | pixel) & (FOUR - 1)) != 0) {
+        for (c = 0; c < depth && bytes == 2; c++)
+            copy_singles_of(2, to + c, lanes, from + 2 * c, pixel, cols);
+        for (c = 0; c < depth && bytes == 1; c++)
+            copy_singles_of(1, to + c, lanes, from + c, pixel, cols);
+    } else if (bytes == 1 && pixel == depth && lanes == depth) {
+        copy_fours_of(1, (long long *)to, 1, from, 1, cols * to_step);
+    } else {
+        for (c = 0; c < depth && bytes == 2; c += FOUR)
+            copy_fours_of(2, (long long *)(to + c), to_step, from + 2 * c, pixel >> 2, cols);
+        for (c = 0; c < depth && bytes == 1; c += FOUR)
+            copy_fours_of(1, (long long *)(to + c), to_step, from + c, pixel >> 2, cols);
     }
 }
 
-/* A panel has one run or two. `runs` and `adds` are constants in every call. */
-static inline void widen_as(int runs, int adds, int64_t *restrict wide, const int32_t *restrict run_sums, int count)
+static void copy_source(int16_t *to, const char *from, int bytes, const struct rt_layer *layer,
+                        const struct rt_tile *tile, const struct rt_integer_cut *cut)
 {
-    int i;
+    const int lanes = cut->lanes, pixels = cut->src_rows * cut->src_cols;
+    const int row_step = cut->stack > 1 ? layer->stride_rows : 1;
+    int row, i;
 
-#pragma MUST_ITERATE(16)
-    for (i = 0; i < count; i += 2) {
-        const long long first = _amem8_const(run_sums + i), second = runs == 2 ? _amem8_const(run_sums + count + i) : 0;
-
-        wide[i] = (adds ? wide[i] : 0) + (int32_t)_loll(first) + (int32_t)_loll(second);
-        wide[i + 1] = (adds ? wide[i + 1] : 0) + (int32_t)_hill(first) + (int32_t)_hill(second);
-    }
-}
-
-static void widen(int runs, int adds, int64_t *wide, const int32_t *run_sums, int count)
-{
-    if (adds)
-        rt_touch(wide, count * (int)sizeof *wide);
-    if (runs == 2 && adds)
-        widen_as(2, 1, wide, run_sums, count);
-    else if (runs == 2)
-        widen_as(2, 0, wide, run_sums, count);
-    else if (adds)
-        widen_as(1, 1, wide, run_sums, count);
-    else
-        widen_as(1, 0, wide, run_sums, count);
-}
-
-/* Four terms in 4 cycles. */
-static inline void gather_fours(int bytes, long long *restrict panel, const char *src, const int *at,
-                                struct rt_cursor cursor, int terms)
-{
-    const char *a = src + at[0] * bytes, *b = src + at[1] * bytes, *c = src + at[2] * bytes, *d = src + at[3] * bytes;
-
+    if (lanes != cut->stack * tile->depth) {
 #pragma MUST_ITERATE(1)
-    for (; terms > 0; terms -= FOUR, panel += RT_QUAD, rt_step(&cursor)) {
-        _amem8(panel) = rt_four_elements(bytes, a, cursor.at);
-        _amem8(panel + 1) = rt_four_elements(bytes, b, cursor.at);
-        _amem8(panel + 2) = rt_four_elements(bytes, c, cursor.at);
-        _amem8(panel + 3) = rt_four_elements(bytes, d, cursor.at);
+        for (i = 1; i <= pixels; i++)
+            _amem8(to + i * lanes - FOUR) = 0;
     }
+    for (row = 0; row < cut->src_rows; row++, to += cut->src_cols * lanes)
+        for (i = 0; i < cut->stack; i++)
+            copy_row(to + i * tile->depth, lanes, from + (row * row_step + i * layer->dilation) * tile->src_row * bytes,
+                     bytes, tile, cut->src_cols);
 }
 
-/* One term in 4 cycles, for thin layers such as the first. Zeros fill the last four. */
-static inline void gather_singles(int bytes, long long *panel, const char *src, const int *at, struct rt_cursor cursor,
-                                  int terms)
+/* `pixel` and `row` are the source's strides, in halfwords. Returns how many there are. */
+static int list_segments(struct rt_segment *first, const struct rt_layer *layer, const struct rt_integer_cut *cut,
+                         int pixel, int row)
 {
-    const char *a = src + at[0] * bytes, *b = src + at[1] * bytes, *c = src + at[2] * bytes, *d = src + at[3] * bytes;
-    long long *last = panel + (terms - 1) / FOUR * RT_QUAD;
-    int term;
+    const int whole_rows = pixel * layer->dilation == cut->lanes;
+    const int run = whole_rows ? layer->window_cols * cut->lanes : cut->lanes;
+    const int piece = rt_piece_size(run, cut->segment_terms, FOUR);
+    struct rt_segment *segment = first, *head = first;
+    int y, x, done;
 
-    _amem8(last) = _amem8(last + 1) = _amem8(last + 2) = _amem8(last + 3) = 0;
-    {
-        int16_t *restrict to_a = (int16_t *)panel, *restrict to_b = (int16_t *)(panel + 1);
-        int16_t *restrict to_c = (int16_t *)(panel + 2), *restrict to_d = (int16_t *)(panel + 3);
-
-#pragma MUST_ITERATE(1)
-        for (term = 0; term < terms; term++, rt_step(&cursor)) {
-            const int to = term + (term & -FOUR) * (RT_QUAD - 1);
-
-            to_a[to] = (int16_t)rt_element(bytes, a, cursor.at);
-            to_b[to] = (int16_t)rt_element(bytes, b, cursor.at);
-            to_c[to] = (int16_t)rt_element(bytes, c, cursor.at);
-            to_d[to] = (int16_t)rt_element(bytes, d, cursor.at);
+    for (y = 0; y * cut->stack < layer->window_rows; y++) {
+        for (x = 0; x < (whole_rows ? 1 : layer->window_cols); x++) {
+            for (done = 0; done < run; done += piece, segment++) {
+                segment->at = 2 * ((y * row + x * pixel) * layer->dilation + done);
+                segment->terms = rt_min(piece, run - done);
+                segment->slab_segments = segment->slab_terms = 0;
+                if (head->slab_terms + segment->terms > cut->slab_terms || head->slab_segments == cut->held_runs)
+                    head = segment;
+                head->slab_segments++;
+                head->slab_terms += segment->terms;
+            }
         }
     }
+    *segment = *first;
+    return (int)(segment - first);
 }
 
-static void gather(const struct job *job, const struct block *block)
+/* Slabs follow each other in the weights, and come to two places in turn. Each block takes all of them again. */
+struct slabs {
+    int16_t *now, *next;
+    const int16_t *from, *first, *end;
+};
+
+static inline void fetch_slab(struct slabs *slabs, int terms)
 {
-    const int bytes = job->op.src_bytes, terms = rt_min(block->terms, job->terms - block->first_term);
-    const int in_fours = ((uintptr_t)job->src & (uintptr_t)(FOUR * bytes - 1)) == 0 &&
-                         rt_window_is_in_units(&job->window, job->tile, FOUR);
-    const struct rt_cursor first = rt_cursor_at(&job->window, block->first_term, in_fours ? 2 : 0);
-    long long *panel = (long long *)job->tile->inner;
-    const int *at;
+    const int count = terms * RT_OCTET;
 
-    for (at = block->src_at; at < block->src_at + block->pixels; at += RT_QUAD, panel += block->terms) {
-        if (in_fours && bytes == 2)
-            gather_fours(2, panel, job->src, at, first, terms);
-        else if (in_fours)
-            gather_fours(1, panel, job->src, at, first, terms);
-        else if (bytes == 2)
-            gather_singles(2, panel, job->src, at, first, terms);
-        else
-            gather_singles(1, panel, job->src, at, first, terms);
-    }
+    rt_idma_copy(slabs->next, slabs->from, count * (int)sizeof(int16_t));
+    slabs->from = slabs->from + count == slabs->end ? slabs->first : slabs->from + count;
 }
 
-static void multiply_block(const struct job *job, const struct block *block)
+/* Waits for the slab that is on its way, and sends for the one after it. */
+static inline const int16_t *take_slab(struct slabs *slabs, int next_terms)
 {
-    const int run = job->op.src_bytes == 2 ? RT_RUN_I16 : RT_RUN_I8, quads = rt_divide_up(block->pixels, RT_QUAD);
-    const int starts = job->tile->first && block->first_term == 0;
-    const int ends = job->tile->last && block->first_term + block->terms == job->padded_terms;
-    const long long *panel = (const long long *)job->tile->inner;
-    const int runs = block->terms > run ? 2 : 1, is_wide = !starts || !ends || runs > 1;
-    int32_t *run_sums = (int32_t *)job->tile->scratch;
-    int64_t *sums = block->sums;
-    int filter, i;
+    int16_t *const slab = slabs->next;
 
-    for (filter = 0; filter < job->filters; filter += RT_OCTET, sums += job->octet_sums) {
-        const int16_t *weights = job->weights + filter * job->padded_terms + block->first_term * RT_OCTET;
-
-        rt_touch(weights, block->terms * RT_OCTET * (int)sizeof *weights);
-        for (i = 0; i < runs; i++)
-            multiply_quads(run_sums + i * quads * QUAD_SUMS, panel + i * run, block->terms, quads,
-                           weights + i * run * RT_OCTET, rt_min(run, block->terms - i * run) >> 2);
-        if (is_wide)
-            widen(runs, !starts, sums, run_sums, quads * QUAD_SUMS);
-        if (ends)
-            rt_store_sums(&job->op, job->first_channel + filter, rt_min(job->filters - filter, RT_OCTET), block->dst_at,
-                          block->pixels, is_wide ? (void *)sums : run_sums, is_wide);
-    }
+    slabs->next = slabs->now;
+    slabs->now = slab;
+    rt_idma_wait();
+    fetch_slab(slabs, next_terms);
+    return slab;
 }
 
-static void convolve_group(const struct job *job, const struct rt_layer *layer)
+/* Leaves the sums in `wide` or, if that is null, in the job's runs. */
+static inline void multiply_octet(const struct job *job, struct slabs *slabs, const struct rt_windows *windows,
+                                  int32_t *wide)
+{
+    const struct rt_segment *head = job->segments, *const end = head + job->segment_count;
+    const int quads = windows->quads, most_held = job->cut.held_runs;
+    int32_t *const runs = job->runs;
+    int starts = job->tile->first, count = head->slab_segments;
+
+    do {
+        int held = 0;
+
+        do {
+            const struct rt_segment *const next = head + count;
+            int32_t *const own = runs + held * quads * RT_QUAD_SUMS;
+
+            held += count;
+            count = next->slab_segments;
+            rt_multiply_slab(own, windows, head, take_slab(slabs, next->slab_terms));
+            head = next;
+        } while ((head != end) & (held + count <= most_held));
+        if (wide)
+            rt_flush_runs(wide, runs, held, quads, starts);
+        starts = 0;
+    } while (head != end);
+}
+
+static void convolve_group(const struct job *job)
 {
     const struct rt_tile *tile = job->tile;
-    const int most = job->shape.quads * RT_QUAD;
-    const int quads = rt_min(rt_divide_up(tile->rows * tile->cols, RT_QUAD), RT_MOST_QUADS);
-    int64_t *wide = (int64_t *)tile->scratch + quads * QUAD_SUMS; /* past two runs of words */
+    const int pixels = tile->rows * tile->cols, most = job->cut.quads * RT_QUAD;
+    const int is_split = !tile->first || !tile->last, is_wide = is_split || job->segment_count > 1;
+    int dst_at[RT_MOST_PIXELS], done, filter;
+    int32_t *wide = is_wide ? (int32_t *)tile->scratch : 0;
+    struct rt_windows windows;
     struct rt_raster src, dst;
-    struct block block;
-    int done;
+    struct slabs slabs;
 
-    rt_raster_start(&src, tile->cols, tile->src_pixel * layer->stride_cols, tile->src_row * layer->stride_rows);
+    slabs.next = (int16_t *)tile->inner;
+    slabs.now = slabs.next + job->cut.slab_terms * RT_OCTET;
+    slabs.from = slabs.first = job->weights;
+    slabs.end = job->weights + rt_round_up(job->filters, RT_OCTET) * job->cut.terms;
+    rt_fence();
+    fetch_slab(&slabs, job->segments->slab_terms);
+    windows.src = job->src;
+    rt_raster_start(&src, tile->cols, job->pixel_bytes, job->row_bytes);
     rt_raster_start(&dst, tile->cols, tile->dst_pixel, tile->dst_row);
-    for (done = 0; done < tile->rows * tile->cols; done += most) {
-        block.pixels = rt_min(most, tile->rows * tile->cols - done);
-        block.sums = wide + (tile->first && tile->last ? 0 : done * RT_OCTET);
-        rt_list_pixels(&src, block.src_at, block.pixels);
-        rt_list_pixels(&dst, block.dst_at, block.pixels);
-        for (block.first_term = 0; block.first_term < job->terms; block.first_term += job->shape.terms) {
-            block.terms = rt_min(job->shape.terms, job->padded_terms - block.first_term);
-            gather(job, &block);
-            multiply_block(job, &block);
+    for (done = 0; done < pixels; done += most) {
+        const int count = rt_min(most, pixels - done), quads = (count + RT_QUAD - 1) >> 2;
+
+        windows.quads = quads;
+        rt_list_pixels(&src, windows.corners, count);
+        if (tile->last)
+            rt_list_pixels(&dst, dst_at, count);
+        for (filter = 0; filter < job->filters; filter += RT_OCTET) {
+            multiply_octet(job, &slabs, &windows, wide);
+            if (tile->last)
+                rt_store_sums(&job->op, job->first_channel + filter, rt_min(job->filters - filter, RT_OCTET), dst_at,
+                              count, is_wide ? wide : job->runs, is_wide);
+            if (is_split)
+                wide += quads * 2 * RT_QUAD_SUMS;
         }
     }
+    rt_idma_wait();
 }
 
+/* `scratch` holds the wide sums, the segments, and the copies of the source and of the weights. */
 static void convolve(const struct rt_layer *layer, const struct rt_tile *tile, int src_bytes, int dst_bytes)
 {
-    const int pixels = tile->rows * tile->cols;
+    const int filters = rt_min(layer->group_outputs, tile->channels), padded_filters = rt_round_up(filters, RT_OCTET);
+    const char *src = (const char *)tile->src, *weights;
+    const struct rt_weights_head *head;
+    int16_t *copy, *halfwords;
     struct job job;
+    int pixel, row;
 
     job.tile = tile;
+    job.filters = filters;
     rt_open_op(&job.op, layer, tile, src_bytes, dst_bytes);
-    rt_find_window(&job.window, layer, tile);
-    job.filters = rt_min(layer->group_outputs, tile->channels);
-    job.terms = layer->window_rows * layer->window_cols * tile->depth;
-    job.padded_terms = rt_round_up(job.terms, FOUR);
-    job.shape = rt_integer_panel_shape(job.padded_terms, pixels, rt_inner_floats);
-    job.octet_sums = !tile->first || !tile->last          ? rt_round_up(pixels, RT_QUAD) * RT_OCTET
-                     : job.padded_terms > job.shape.terms ? job.shape.quads * QUAD_SUMS
-                                                          : 0;
-    job.src = (const char *)tile->src;
-    job.weights = job.op.weights;
-    for (job.first_channel = 0; job.first_channel < tile->channels; job.first_channel += job.filters) {
-        convolve_group(&job, layer);
-        job.src += layer->group_inputs * job.op.src_bytes;
-        job.weights += rt_round_up(job.filters, RT_OCTET) * job.padded_terms;
+    head = (const struct rt_weights_head *)job.op.weights;
+    rt_cut_integer_tile(&job.cut, layer, src_bytes, tile->rows, tile->cols, tile->depth,
+                        rt_sure_run(src_bytes) + head->longer_run, rt_inner_floats);
+    job.runs = (int32_t *)tile->inner + job.cut.slab_terms * RT_OCTET; /* past two slabs */
+    job.segments = (struct rt_segment *)((int32_t *)tile->scratch +
+                                         rt_wide_words(tile->rows * tile->cols, filters, !tile->first || !tile->last));
+    copy = (int16_t *)(job.segments + job.cut.most_segments + 1);
+    halfwords = copy + job.cut.copy_halfwords;
+
+    pixel = job.cut.copies ? job.cut.lanes : tile->src_pixel;
+    row = job.cut.copies ? job.cut.src_cols * pixel : tile->src_row;
+    job.pixel_bytes = 2 * pixel * layer->stride_cols;
+    job.row_bytes = 2 * row * (job.cut.stack > 1 ? 1 : layer->stride_rows);
+    job.segment_count = list_segments(job.segments, layer, &job.cut, pixel, row);
+
+    weights = (const char *)(head + 1);
+    for (job.first_channel = 0; job.first_channel < tile->channels; job.first_channel += filters) {
+        if (job.cut.copies)
+            copy_source(copy, src, src_bytes, layer, tile, &job.cut);
+        if (src_bytes == 1)
+            copy_fours_of(1, (long long *)halfwords, 1, weights, 1, padded_filters * job.cut.terms >> 2);
+        job.src = job.cut.copies ? (const char *)copy : src;
+        job.weights = src_bytes == 1 ? halfwords : (const int16_t *)weights;
+        convolve_group(&job);
+        src += layer->group_inputs * src_bytes;
+        weights += padded_filters * job.cut.terms * src_bytes;
     }
 }
 

@@ -6,8 +6,10 @@
 /* A constant in every call, so that no test of it is left in a loop. */
 enum ending { TO_HALFWORD, TO_BYTE, BY_TABLE };
 
+/* A wide sum first drops some low bits to fit a word. A shift up saturates at the limit, and one down follows. */
 struct rescaling {
-    int multiplier, down, up;
+    unsigned high_up, up;
+    int low_down, down, multiplier;
 };
 
 struct finishing {
@@ -27,57 +29,57 @@ void rt_open_op(struct rt_integer_op *op, const struct rt_layer *layer, const st
     op->slope = rt_negative_slope(layer->activation);
     op->channels = (const struct rt_channel *)tile->weights;
     op->table = (const int32_t *)(op->channels + tile->channels);
-    op->weights = (const int16_t *)(op->table + rt_table_words(layer->activation));
+    op->weights = op->table + rt_table_words(layer->activation);
     op->dst = tile->dst;
 }
 
-static inline struct rescaling rescaling_of(struct rt_rescale by)
+static inline void find_rescaling(struct rescaling *rescaling, const struct rt_rescale *by, int is_wide)
 {
-    struct rescaling rescaling;
+    /* One bit is left for the second shift, so that it saturates whatever the first did. */
+    const int dropped = is_wide ? rt_min(rt_max(1 - LIMIT_SPARE_BITS - by->shift, 0), RT_LOW_BITS) : 0;
+    const int shift = by->shift + dropped;
 
-    rescaling.multiplier = by.multiplier;
-    rescaling.down = rt_min(rt_max(-by.shift, 0), 31); /* which leaves only the sign of a word */
-    rescaling.up = rt_max(by.shift, 0) + LIMIT_SPARE_BITS;
-    return rescaling;
+    rescaling->multiplier = by->multiplier;
+    rescaling->high_up = (unsigned)(RT_LOW_BITS - dropped);
+    rescaling->low_down = dropped;
+    rescaling->up = (unsigned)rt_max(shift + LIMIT_SPARE_BITS, 0);
+    rescaling->down = rt_min(rt_max(-shift, LIMIT_SPARE_BITS), 31);
 }
 
-static inline struct finishing finishing_of(const struct rt_integer_op *op, int channel)
+static inline void find_finishing(struct finishing *finishing, const struct rt_integer_op *op, int channel)
 {
-    struct finishing finishing;
-
-    finishing.bias = op->channels[channel].bias;
-    finishing.slope = op->slope;
-    finishing.bend = op->activation == RT_LINEAR ? INT32_MIN : 0;
-    finishing.table = op->table;
-    finishing.result = rescaling_of(op->channels[channel].result);
-    finishing.bits = 8 * op->dst_bytes;
-    return finishing;
+    finishing->bias = op->channels[channel].bias;
+    finishing->slope = op->slope;
+    finishing->bend = op->activation == RT_LINEAR ? INT32_MIN : 0;
+    finishing->table = op->table;
+    find_rescaling(&finishing->result, &op->channels[channel].result, 0);
+    finishing->bits = 8 * op->dst_bytes;
 }
 
-/* The rest of rt_rescaled, once the sum has been shifted down and fits a word. */
-static inline int32_t raised(int32_t lowered, struct rescaling by)
+/* All of rt_rescaled but the multiplication. A wide sum is its high word times 2 ^ RT_LOW_BITS, plus a `rest` below
+ * 2 ^ 30. `is_wide` is a constant in every call from a loop. */
+static inline int32_t shifted(int is_wide, int32_t rest, int32_t high, const struct rescaling *by)
 {
-    return _mpylir(by.multiplier, rt_max(_sshl(lowered, (unsigned)by.up) >> LIMIT_SPARE_BITS, -RT_LEVEL_LIMIT));
+    const int32_t sum = is_wide ? _sadd(_sshl(high, by->high_up), rest >> by->low_down) : rest;
+
+    return rt_max(_sshl(sum, by->up) >> by->down, -RT_LEVEL_LIMIT);
 }
 
-/* sum >> down, saturated, for a shift below 32. `carry` is 2 ^ (32 - down): the shifters are busier than the
- * multipliers. */
-static inline int32_t lowered(int64_t sum, int down, uint32_t carry)
+static inline int32_t rescaled(int32_t value, const struct rescaling *by)
 {
-    const int32_t high = (int32_t)_hill(sum), low = (int32_t)((_loll(sum) >> down) + (uint32_t)high * carry);
-
-    return high >> down == low >> 31 ? low : high >> 31 ^ INT32_MAX;
+    return _mpylir(by->multiplier, shifted(0, value, 0, by));
 }
 
-static inline void store(enum ending ending, void *dst, int at, int32_t rescaled, struct finishing by)
+static inline void store(enum ending ending, void *dst, int at, int32_t level, const struct finishing *by)
 {
-    const int bits = ending == BY_TABLE ? by.bits : ending == TO_HALFWORD ? 16 : 8;
-    int32_t level = rescaled + by.bias, value;
+    const int bits = ending == BY_TABLE ? by->bits : ending == TO_HALFWORD ? 16 : 8;
+    int32_t value;
 
+    level += by->bias;
     if (ending == BY_TABLE)
-        level = raised(rt_look_up(by.table, level) >> by.result.down, by.result);
-    else if (level < by.bend)
-        level = _mpylir(by.slope, level);
+        level = rescaled(rt_look_up(by->table, level), &by->result);
+    else if (level < by->bend)
+        level = _mpylir(by->slope, level);
     value = _sshl(level + (1 << (RT_LEVEL_BITS - bits)), LEVEL_SPARE_BITS) >> (32 - bits);
     if (bits == 16)
         ((int16_t *)dst)[at] = (int16_t)value;
@@ -85,50 +87,102 @@ static inline void store(enum ending ending, void *dst, int at, int32_t rescaled
         ((int8_t *)dst)[at] = (int8_t)value;
 }
 
-/* `is_wide` is a constant likewise. */
 static inline void store_channel(enum ending ending, int is_wide, const struct rt_integer_op *op, int channel,
-                                 const int *offsets, int count, const void *sums, int first_sum, struct rt_rescale by)
+                                 const int *offsets, int count, const int32_t *sums)
 {
-    const struct rescaling rescaling = rescaling_of(by);
-    const struct finishing finishing = finishing_of(op, channel);
-    const int down = rescaling.down;
-    const uint32_t carry = (UINT32_MAX >> down) + 1;
     char *restrict dst = (char *)op->dst + channel * op->dst_bytes;
+    struct rescaling by;
+    struct finishing finishing;
     int i;
 
+    find_rescaling(&by, &op->channels[channel].sum, is_wide);
+    find_finishing(&finishing, op, channel);
 #pragma MUST_ITERATE(1)
-    for (i = 0; i < count; i++) {
-        const int at = first_sum + i * RT_OCTET;
-        const int32_t rescaled =
-            raised(is_wide ? lowered(((const int64_t *)sums)[at], down, carry) : ((const int32_t *)sums)[at] >> down,
-                   rescaling);
+    for (i = 0; i < count; i++, sums += RT_OCTET << is_wide) {
+        const int32_t high = is_wide ? sums[2] : 0,
+                      rest = (int32_t)((uint32_t)sums[0] - ((uint32_t)high << RT_LOW_BITS));
 
-        store(ending, dst, offsets[i], rescaled, finishing);
+        store(ending, dst, offsets[i], _mpylir(by.multiplier, shifted(is_wide, rest, high, &by)), &finishing);
+    }
+}
+
+static inline long long shifted_pair(int is_wide, const int32_t *sums, const struct rescaling *first,
+                                     const struct rescaling *second)
+{
+    const long long highs = is_wide ? _amem8_const(sums + 2) : 0;
+    const long long rests = is_wide ? _dsub(_amem8_const(sums), _dshl(highs, RT_LOW_BITS)) : _amem8_const(sums);
+
+    return _itoll((unsigned)shifted(is_wide, (int32_t)_hill(rests), (int32_t)_hill(highs), second),
+                  (unsigned)shifted(is_wide, (int32_t)_loll(rests), (int32_t)_loll(highs), first));
+}
+
+static inline unsigned saturated_pair(long long words)
+{
+    return (unsigned)_spack2((int)_hill(words), (int)_loll(words));
+}
+
+static inline long long saturated_four(__x128_t words)
+{
+    return _itoll(saturated_pair(_hi128(words)), saturated_pair(_lo128(words)));
+}
+
+/* Four channels with no table; `bytes` is a constant too. QSMPY32R1 rounds as rt_times_fraction does, with 31 bits of
+ * fraction. A slope leaves a negative level greater and any other no greater, and narrowing keeps their order. */
+static inline void store_four(int bytes, int is_wide, const struct rt_integer_op *op, int first, const int *offsets,
+                              int count, const int32_t *sums)
+{
+    const struct rt_channel *own = op->channels + first;
+    const __x128_t multipliers = _ito128((unsigned)own[3].sum.multiplier << 16, (unsigned)own[2].sum.multiplier << 16,
+                                         (unsigned)own[1].sum.multiplier << 16, (unsigned)own[0].sum.multiplier << 16);
+    const __x128_t slope = _dup32_128(op->activation == RT_LINEAR ? INT32_MAX : (unsigned)op->slope << 16);
+    const __x128_t narrowing = _dup32_128(1U << (30 - RT_LEVEL_BITS + 8 * bytes));
+    const long long low_biases = _itoll((unsigned)own[1].bias, (unsigned)own[0].bias);
+    const long long high_biases = _itoll((unsigned)own[3].bias, (unsigned)own[2].bias);
+    char *restrict dst = (char *)op->dst + first * bytes;
+    struct rescaling a, b, c, d;
+    int i;
+
+    find_rescaling(&a, &own[0].sum, is_wide);
+    find_rescaling(&b, &own[1].sum, is_wide);
+    find_rescaling(&c, &own[2].sum, is_wide);
+    find_rescaling(&d, &own[3].sum, is_wide);
+#pragma MUST_ITERATE(1)
+    for (i = 0; i < count; i++, sums += RT_OCTET << is_wide) {
+        const __x128_t scaled = _qsmpy32r1(
+            _llto128(shifted_pair(is_wide, sums + (2 << is_wide), &c, &d), shifted_pair(is_wide, sums, &a, &b)),
+            multipliers);
+        const __x128_t levels = _llto128(_dadd(_hi128(scaled), high_biases), _dadd(_lo128(scaled), low_biases));
+        const long long four = _dmax2(saturated_four(_qsmpy32r1(levels, narrowing)),
+                                      saturated_four(_qsmpy32r1(_qsmpy32r1(levels, slope), narrowing)));
+
+        if (bytes == 2) {
+            _mem8(dst + 2 * offsets[i]) = four;
+        } else { /* bytes can only be saturated as unsigned */
+            const long long raised = _dadd2(four, _itoll(0x00800080U, 0x00800080U));
+
+            _mem4(dst + offsets[i]) = _spacku4((int)_hill(raised), (int)_loll(raised)) ^ 0x80808080U;
+        }
     }
 }
 
 static inline void store_channels(enum ending ending, int is_wide, const struct rt_integer_op *op, int first,
-                                  int channels, const int *offsets, int count, void *sums)
+                                  int channels, const int *offsets, int count, const int32_t *sums)
 {
-    int i, pixel;
+    int i = 0;
 
-    for (i = 0; i < channels; i++) {
-        struct rt_rescale by = op->channels[first + i].sum;
-
-        if (is_wide && by.shift <= -32) { /* rare: a channel that is all but dead */
-            for (pixel = 0; pixel < count; pixel++)
-                ((int64_t *)sums)[i + pixel * RT_OCTET] >>= 32;
-            by.shift = (int16_t)(by.shift + 32);
-        }
-        store_channel(ending, is_wide, op, first + i, offsets, count, sums, i, by);
-    }
+    for (; ending != BY_TABLE && i + RT_INTEGER_TERMS <= channels; i += RT_INTEGER_TERMS)
+        store_four(ending == TO_HALFWORD ? 2 : 1, is_wide, op, first + i, offsets, count, sums + (i << is_wide));
+    for (; i < channels; i++)
+        store_channel(ending, is_wide, op, first + i, offsets, count, sums + i + (is_wide ? i & ~1 : 0));
 }
 
-void rt_store_sums(const struct rt_integer_op *op, int first, int channels, const int *offsets, int count, void *sums,
-                   int is_wide)
+void rt_store_sums(const struct rt_integer_op *op, int first, int channels, const int *offsets, int count,
+                   const int32_t *sums, int is_wide)
 {
-    if (op->slope == RT_BY_TABLE)
-        store_channels(BY_TABLE, is_wide, op, first, channels, offsets, count, sums);
+    if (op->slope == RT_BY_TABLE && is_wide)
+        store_channels(BY_TABLE, 1, op, first, channels, offsets, count, sums);
+    else if (op->slope == RT_BY_TABLE)
+        store_channels(BY_TABLE, 0, op, first, channels, offsets, count, sums);
     else if (op->dst_bytes == 2 && is_wide)
         store_channels(TO_HALFWORD, 1, op, first, channels, offsets, count, sums);
     else if (op->dst_bytes == 2)
@@ -143,20 +197,22 @@ static inline void store_added(enum ending ending, int bytes, const struct rt_in
                                const int *offsets, int count, const void *src, const int *src_offsets, const void *side,
                                const int *side_offsets)
 {
-    const struct rescaling by_src = rescaling_of(op->channels[channel].sum);
-    const struct rescaling by_side = rescaling_of(op->channels[channel].side);
-    const struct finishing finishing = finishing_of(op, channel);
     char *restrict dst = (char *)op->dst + channel * op->dst_bytes;
+    struct rescaling by_src, by_side;
+    struct finishing finishing;
     int i;
 
+    find_rescaling(&by_src, &op->channels[channel].sum, 0);
+    find_rescaling(&by_side, &op->channels[channel].side, 0);
+    find_finishing(&finishing, op, channel);
     src = (const char *)src + channel * bytes;
     side = (const char *)side + channel * bytes;
 #pragma MUST_ITERATE(1)
     for (i = 0; i < count; i++) {
-        const int32_t rescaled = raised(rt_element(bytes, src, src_offsets[i]) >> by_src.down, by_src) +
-                                 raised(rt_element(bytes, side, side_offsets[i]) >> by_side.down, by_side);
+        const int32_t level = rescaled(rt_element(bytes, src, src_offsets[i]), &by_src) +
+                              rescaled(rt_element(bytes, side, side_offsets[i]), &by_side);
 
-        store(ending, dst, offsets[i], rescaled, finishing);
+        store(ending, dst, offsets[i], level, &finishing);
     }
 }
 

@@ -11,7 +11,7 @@ struct rt_integer_op {
     int activation, slope;
     const struct rt_channel *channels; /* of the tile */
     const int32_t *table;
-    const int16_t *weights;
+    const void *weights;
     void *dst;
 };
 
@@ -31,10 +31,10 @@ void rt_open_op(struct rt_integer_op *op, const struct rt_layer *layer, const st
     RT_DEFINE_TYPED(name##_i8_i16, function, 1, 2)                                                                     \
     RT_DEFINE_TYPED(name##_i8_i8, function, 1, 1)
 
-/* Finishes and stores `channels` from `first` of `count` pixels, whose offsets in `dst` are given. The pixels' sums are
- * an octet apart, and are int64_t if `is_wide`, or else int32_t. They may be changed. */
-void rt_store_sums(const struct rt_integer_op *op, int first, int channels, const int *offsets, int count, void *sums,
-                   int is_wide);
+/* Finishes and stores `channels` from `first` of `count` pixels, whose offsets in `dst` are given. The sums are wide
+ * (blocking.h), or else an octet of words for each pixel. */
+void rt_store_sums(const struct rt_integer_op *op, int first, int channels, const int *offsets, int count,
+                   const int32_t *sums, int is_wide);
 /* Likewise for one channel, adding two operands of the op's source type. */
 void rt_store_added(const struct rt_integer_op *op, int channel, const int *offsets, int count, const void *src,
                     const int *src_offsets, const void *side, const int *side_offsets);

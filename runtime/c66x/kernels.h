@@ -43,17 +43,18 @@ rt_kernel rt_add;
 rt_kernel rt_multiply;
 
 /* On halfwords or bytes, with either as the result. `weights` holds a struct rt_channel for each of the tile's
- * channels, the activation's table if it has one, and then any weights, as halfwords that are padded with zeros. */
+ * channels, the activation's table if it has one, and then any weights, padded with zeros. */
 #define RT_DECLARE_FOR_TYPES(name) rt_kernel name##_i16_i16, name##_i16_i8, name##_i8_i16, name##_i8_i8
 
-/* [group][octet][four terms][two filters][two terms][filter][term, second first] */
+/* A struct rt_weights_head, then [group][octet][four terms][two filters][two terms][filter][term, second first], of the
+ * source's type. The terms are [window row][window column][lane] of a struct rt_integer_cut. */
 RT_DECLARE_FOR_TYPES(rt_integer_direct);
-/* It takes channels in fours: [four channels][tap][channel]. */
+/* It takes channels in fours, and its weights are halfwords: [four channels][tap][channel]. */
 RT_DECLARE_FOR_TYPES(rt_integer_depthwise);
 RT_DECLARE_FOR_TYPES(rt_integer_add);
 
 /* `weights` holds each channel's factor. */
-rt_kernel rt_integer_input_f32_i16, rt_integer_input_f32_i8;
+rt_kernel rt_integer_convert_f32_i16, rt_integer_convert_f32_i8, rt_integer_convert_i16_f32;
 
 /* A pixel's channels are a multiple of 8 bytes. */
 rt_kernel rt_maxpool_i16;

@@ -1,4 +1,5 @@
 /* Networks on the virtual C6678, against Darknet's outputs and the reference. */
+#include "support/files.h"
 #include "support/integers.h"
 #include "support/text.h"
 #include "tests/integers.h"
@@ -37,7 +38,7 @@ static const struct pinned_layer kernel_layers[] = {
     {"[maxpool]\nsize=3\nstride=1", "\"algorithm\": \"pairs\""},
 };
 
-/* Sums of one run, of two, of several panels and of several calls; odd channels; a table; every kernel. */
+/* Sums of one run, of several, of several slabs and of several calls; odd channels; a table; every kernel. */
 static const struct pinned_layer integer_layers[] = {
     {CONV("filters=24\nsize=3\nactivation=leaky"), "\"algorithm\": \"direct\""},
     {CONV("filters=72\nsize=3\nactivation=relu"),
@@ -98,6 +99,36 @@ TEST(c6678_tuned_kernels_on_bytes_and_halfwords_match_with_the_least_inner_memor
     check_integer_network(SUBJECT("-t", "c6678", "--precision", "i8", "--widen", "2", "--set",
                                   "memories.L1D.reserved=14K", "--plan", plan),
                           scratch_path("kernels.cfg"), NULL);
+}
+
+/* Every input saturates, and each 256 of the first 768 terms just fill a word. The rest bring the sum back to zero. */
+TEST(c6678_takes_longer_runs_only_where_the_weights_allow)
+{
+    enum { RISING = 768, DEPTH = 3 * RISING };
+    static struct {
+        int32_t header[5];
+        float bias, weights[DEPTH];
+    } file = {{0, 2}};
+    static float dim[DEPTH], bright[DEPTH];
+    const char *cfg = scratch_file("long.cfg", "[net]\nwidth=1\nheight=1\nchannels=2304\n"
+                                               "[convolutional]\nfilters=1\nsize=1\nactivation=linear\n");
+    const char *whole =
+        scratch_file("whole.json", "{\"groups\": [{\"ops\": [\"conv0\"], \"tile\": {\"depth\": 2304}}]}");
+
+    for (int i = 0; i < DEPTH; i++) {
+        file.weights[i] = i < RISING ? (float)(i % 2) : -0.25F;
+        dim[i] = file.weights[i] > 0 ? 1 : -1;
+        bright[i] = 100;
+    }
+    REQUIRE(folder_create(test_diag, scratch_path("dim")) &&
+                file_write(test_diag, scratch_path("dim/0.f32"), dim, sizeof dim) &&
+                file_write(test_diag, scratch_path("bright.f32"), bright, sizeof bright) &&
+                file_write(test_diag, scratch_path("long.weights"), &file, sizeof file),
+            "%s", test_messages());
+    CU_ASSERT(json_is_true(json_object_get(TILEC_JSON("verify", cfg, scratch_path("long.weights"), "-t", "c6678",
+                                                      "--precision", "i16", "--plan", whole, "--calibrate",
+                                                      scratch_path("dim"), "-i", scratch_path("bright.f32")),
+                                           "verified")));
 }
 
 TEST(c6678_tuned_kernels_match_the_reference)

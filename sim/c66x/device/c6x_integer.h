@@ -10,6 +10,8 @@ typedef __LANES(short, 4) __i16x4;
 typedef __LANES(unsigned short, 4) __u16x4;
 typedef __LANES(int, 2) __i32x2;
 typedef __LANES(int, 4) __i32x4;
+typedef __LANES(short, 8) __i16x8;
+typedef __LANES(int, 8) __i32x8;
 typedef __LANES(long long, 4) __i64x4;
 
 #define __WIDEN(wide, narrow, value)     __builtin_convertvector(__AS(narrow, value), wide)
@@ -43,6 +45,12 @@ __INTRINSIC __x128_t _dmpy2(long long a, long long b) { return __X128(__products
 __INTRINSIC long long _mpysu4ll(int a, unsigned b) { return __AS(long long, __WIDEN(__i16x4, __i8x4, a) * __WIDEN(__i16x4, __u8x4, b)); }
 __INTRINSIC long long _mpy32ll(int a, int b) { return (long long)a * b; }
 __INTRINSIC int _mpylir(int a, int b) { return (int)(((long long)(short)a * b + 0x4000) >> 15); }
+__INTRINSIC __x128_t _qsmpy32r1(__x128_t a, __x128_t b)
+{
+    const __i64x4 exact = (__WIDEN(__i64x4, __i32x4, a.__lanes) * __WIDEN(__i64x4, __i32x4, b.__lanes) + 0x40000000) >> 31;
+
+    return __X128(__builtin_convertvector(exact + (exact > 0x7FFFFFFF), __i32x4));
+}
 __INTRINSIC int _mpyhir(int a, int b) { return (int)(((long long)(a >> 16) * b + 0x4000) >> 15); }
 
 /* ---- Sums, shifts, comparisons and packing ---- */
@@ -71,21 +79,39 @@ __INTRINSIC long long _unpkh2(unsigned a) { return __AS(long long, __WIDEN(__i32
 
 /* clang-format on */
 
-/* One column of CMATMPY: the real part high, the imaginary part low. */
-__GLUE long long __complex_dot(long long vector, unsigned first, unsigned second)
+/* The real part of one column of CMATMPY. */
+__GLUE int __real_dot(long long vector, unsigned first, unsigned second)
 {
-    const __i16x4 column = __AS(__i16x4, _itoll(second, first));
-    const __i64x4 like = __long_products(vector, __AS(long long, column));
+    const __i64x4 like = __long_products(vector, _itoll(second, first));
 
-    return _itoll(__saturate32(like[1] - like[0] + like[3] - like[2]),
-                  __dot4(vector, __AS(long long, __builtin_shufflevector(column, column, 1, 0, 3, 2))));
+    return __saturate32(like[1] - like[0] + like[3] - like[2]);
+}
+
+/* Both columns' imaginary parts, in a form that the host does in a few vector instructions. A sum of two products is
+ * above -2^31 and at most 2^31, so less one it fits a word. */
+__GLUE __i32x2 __imaginary_dots(long long vector, __x128_t matrix)
+{
+    const __i16x4 terms = __AS(__i16x4, vector);
+    const __i32x8 products =
+        __builtin_convertvector(__builtin_shufflevector(terms, terms, 1, 0, 1, 0, 3, 2, 3, 2), __i32x8) *
+        __WIDEN(__i32x8, __i16x8, matrix.__lanes);
+    const __u32x4 pairs = __AS(__u32x4, __builtin_shufflevector(products, products, 0, 2, 4, 6)) +
+                          __AS(__u32x4, __builtin_shufflevector(products, products, 1, 3, 5, 7));
+    const __i64x4 less_one = __WIDEN(__i64x4, __i32x4, pairs - 1);
+    __i64x2 sums =
+        __builtin_shufflevector(less_one, less_one, 0, 1) + __builtin_shufflevector(less_one, less_one, 2, 3) + 2;
+
+    sums = __builtin_elementwise_max(sums, (__i64x2){-0x80000000LL, -0x80000000LL});
+    return __builtin_convertvector(__builtin_elementwise_min(sums, (__i64x2){0x7FFFFFFF, 0x7FFFFFFF}), __i32x2);
 }
 
 /* Each word is a complex number, with its real part in the high half. */
 __INTRINSIC __x128_t _cmatmpy(long long vector, __x128_t matrix)
 {
-    return _llto128(__complex_dot(vector, _get32_128(matrix, 1), _get32_128(matrix, 3)),
-                    __complex_dot(vector, _get32_128(matrix, 0), _get32_128(matrix, 2)));
+    const __i32x2 imaginary = __imaginary_dots(vector, matrix);
+
+    return _ito128(__real_dot(vector, _get32_128(matrix, 1), _get32_128(matrix, 3)), imaginary[1],
+                   __real_dot(vector, _get32_128(matrix, 0), _get32_128(matrix, 2)), imaginary[0]);
 }
 
 #endif

@@ -2,7 +2,8 @@
  * main returns 0, or the line of the check that failed. */
 #include "integers.h"
 
-#define PIXELS 16
+#define PIXELS   8
+#define CHANNELS 7 /* four together, and three alone */
 
 static uint64_t state = 1;
 
@@ -21,46 +22,69 @@ static int64_t draw_sum(int bits)
     return draw() % 2 ? magnitude : -magnitude;
 }
 
-static int check(struct rt_integer_op *op, const struct rt_channel *channel, int is_wide)
+/* As runs leave it: the low bits of each are in the low word alone. */
+static void store_wide(int32_t *low, int64_t sum)
 {
-    int64_t sums[PIXELS], wide[PIXELS * RT_OCTET];
-    int32_t narrow[PIXELS * RT_OCTET];
-    int16_t stored[PIXELS];
-    int offsets[PIXELS], i;
+    const uint32_t rest = draw() >> (3 + draw() % 29);
+
+    low[0] = (int32_t)(uint32_t)sum;
+    low[2] = (int32_t)((sum - rest) >> RT_LOW_BITS);
+}
+
+static int check(struct rt_integer_op *op, int is_wide)
+{
+    int64_t sums[PIXELS][CHANNELS];
+    int32_t words[PIXELS * 2 * RT_OCTET];
+    int16_t stored[PIXELS * CHANNELS];
+    int offsets[PIXELS], i, c;
 
     for (i = 0; i < PIXELS; i++) {
-        offsets[i] = i;
-        wide[i * RT_OCTET] = sums[i] = draw_sum(is_wide ? 47 : 31);
-        narrow[i * RT_OCTET] = (int32_t)wide[i * RT_OCTET];
+        offsets[i] = i * CHANNELS;
+        for (c = 0; c < CHANNELS; c++) {
+            sums[i][c] = draw_sum(is_wide ? 46 : 31);
+            if (is_wide)
+                store_wide(words + 2 * RT_OCTET * i + c / 2 * 4 + c % 2, sums[i][c]);
+            else
+                words[i * RT_OCTET + c] = (int32_t)sums[i][c];
+        }
     }
     op->dst = stored;
-    rt_store_sums(op, 0, 1, offsets, PIXELS, is_wide ? (void *)wide : narrow, is_wide);
+    rt_store_sums(op, 0, CHANNELS, offsets, PIXELS, words, is_wide);
     op->dst = 0;
     for (i = 0; i < PIXELS; i++)
-        if (rt_element(op->dst_bytes, stored, i) !=
-            rt_finish(rt_rescaled(sums[i], channel->sum), channel, op->activation, 0, 8 * op->dst_bytes))
-            return __LINE__;
+        for (c = 0; c < CHANNELS; c++)
+            if (rt_element(op->dst_bytes, stored, i * CHANNELS + c) !=
+                rt_finish(rt_rescaled(sums[i][c], op->channels[c].sum), &op->channels[c], op->activation, 0,
+                          8 * op->dst_bytes))
+                return __LINE__;
     return 0;
+}
+
+static void draw_channel(struct rt_channel *channel, int shift)
+{
+    channel->sum.shift = (int16_t)shift;
+    channel->sum.multiplier = (int16_t)(draw() % 32768 >> draw() % 15);
+    channel->side = channel->result = channel->sum;
+    /* Some biases bring a saturated sum back within range. */
+    channel->bias = draw() % 4 ? (int32_t)draw_sum(22) : channel->sum.multiplier * (draw() % 2 ? 2048 : -2048);
 }
 
 int main(void)
 {
-    struct rt_channel channel = {0, {0, 0}, {0, 0}, {0, 0}};
+    struct rt_channel channels[CHANNELS];
     struct rt_integer_op op;
-    int shift, trial, line = 0;
+    int shift, trial, c, line = 0;
 
-    op.channels = &channel;
+    op.channels = channels;
     op.table = 0;
-    for (shift = -47; shift <= 26; shift++) {
+    for (shift = 0; shift < 74; shift++) {
         for (trial = 0; trial < 64 && !line; trial++) {
             op.dst_bytes = 1 + trial % 2;
             op.activation = trial / 4 % 4; /* linear, relu, leaky and relie */
             op.slope = rt_negative_slope(op.activation);
-            channel.sum.shift = (int16_t)shift;
-            channel.sum.multiplier = (int16_t)(draw() % 32768 >> draw() % 15);
-            /* Some biases bring a saturated sum back within range. */
-            channel.bias = draw() % 4 ? (int32_t)draw_sum(22) : channel.sum.multiplier * (draw() % 2 ? 2048 : -2048);
-            line = check(&op, &channel, trial / 2 % 2);
+            for (c = 0; c < CHANNELS; c++)
+                draw_channel(&channels[c], (shift + 9 * c) % 74 - 47);
+            line = check(&op, trial / 2 % 2);
         }
     }
     return line;

@@ -22,12 +22,16 @@ union cross_pair {
 typedef __float2_t __attribute__((may_alias)) cross_any_pair;
 typedef long long __attribute__((may_alias)) cross_any_bits;
 typedef unsigned __attribute__((may_alias)) cross_any_word;
+typedef cross_any_bits __attribute__((aligned(1))) cross_loose_bits;
+typedef cross_any_word __attribute__((aligned(1))) cross_loose_word;
 
 #define _amem8_f2(p)       (*(cross_any_pair *)(p))
 #define _amem8_f2_const(p) (*(const cross_any_pair *)(p))
 #define _amem8(p)          (*(cross_any_bits *)(p))
 #define _amem8_const(p)    (*(const cross_any_bits *)(p))
 #define _amem4_const(p)    (*(const cross_any_word *)(p))
+#define _mem8(p)           (*(cross_loose_bits *)(p))
+#define _mem4(p)           (*(cross_loose_word *)(p))
 #define _nassert(promise)  ((void)0)
 
 static __inline__ void _mfence(void)
@@ -183,6 +187,58 @@ static __inline__ int _mpylir(int a, int b)
 static __inline__ long long _dadd(long long a, long long b)
 {
     return _itoll(_hill(a) + _hill(b), _loll(a) + _loll(b));
+}
+
+static __inline__ long long _dsub(long long a, long long b)
+{
+    return _itoll(_hill(a) - _hill(b), _loll(a) - _loll(b));
+}
+
+static __inline__ long long _dshr(long long a, unsigned shift)
+{
+    return _itoll((int)_hill(a) >> shift, (int)_loll(a) >> shift);
+}
+
+static __inline__ int cross_clamp(long long value, int low, int high)
+{
+    return value < low ? low : value > high ? high : (int)value;
+}
+
+static __inline__ int _sadd(int a, int b)
+{
+    return cross_clamp((long long)a + b, -0x7FFFFFFF - 1, 0x7FFFFFFF);
+}
+
+static __inline__ int _spack2(int a, int b)
+{
+    return (int)((unsigned)cross_clamp(a, -32768, 32767) << 16 | (cross_clamp(b, -32768, 32767) & 0xFFFF));
+}
+
+static __inline__ unsigned _spacku4(int a, int b)
+{
+    return (unsigned)cross_clamp(a >> 16, 0, 255) << 24 | cross_clamp((short)a, 0, 255) << 16 |
+           cross_clamp(b >> 16, 0, 255) << 8 | cross_clamp((short)b, 0, 255);
+}
+
+static __inline__ __x128_t _ito128(unsigned w3, unsigned w2, unsigned w1, unsigned w0)
+{
+    return _llto128(_itoll(w3, w2), _itoll(w1, w0));
+}
+
+static __inline__ __x128_t _dup32_128(unsigned word)
+{
+    return _ito128(word, word, word, word);
+}
+
+static __inline__ unsigned cross_fraction(__x128_t a, __x128_t b, unsigned word)
+{
+    return cross_clamp(((long long)(int)_get32_128(a, word) * (int)_get32_128(b, word) + 0x40000000) >> 31,
+                       -0x7FFFFFFF - 1, 0x7FFFFFFF);
+}
+
+static __inline__ __x128_t _qsmpy32r1(__x128_t a, __x128_t b)
+{
+    return _ito128(cross_fraction(a, b, 3), cross_fraction(a, b, 2), cross_fraction(a, b, 1), cross_fraction(a, b, 0));
 }
 
 #define CROSS_LANEWISE(name, field, result)                                                                            \

@@ -29,14 +29,36 @@ static inline void convert_tile(int bytes, const struct rt_tile *tile)
                     tile);
 }
 
-void rt_integer_input_f32_i16(const struct rt_layer *layer, const struct rt_tile *tile)
+void rt_integer_convert_f32_i16(const struct rt_layer *layer, const struct rt_tile *tile)
 {
     (void)layer;
     convert_tile(2, tile);
 }
 
-void rt_integer_input_f32_i8(const struct rt_layer *layer, const struct rt_tile *tile)
+void rt_integer_convert_f32_i8(const struct rt_layer *layer, const struct rt_tile *tile)
 {
     (void)layer;
     convert_tile(1, tile);
+}
+
+/* One pixel, since an output has many channels. */
+static inline void to_floats(float *restrict dst, const int16_t *restrict src, const float *restrict factors, int count)
+{
+    int i;
+
+#pragma MUST_ITERATE(1)
+    for (i = 0; i < count; i++)
+        dst[i] = (float)src[i] * factors[i];
+}
+
+void rt_integer_convert_i16_f32(const struct rt_layer *layer, const struct rt_tile *tile)
+{
+    int row, col;
+
+    (void)layer;
+    for (row = 0; row < tile->rows; row++)
+        for (col = 0; col < tile->cols; col++)
+            to_floats((float *)tile->dst + row * tile->dst_row + col * tile->dst_pixel,
+                      (const int16_t *)tile->src + row * tile->src_row + col * tile->src_pixel,
+                      (const float *)tile->weights, tile->channels);
 }
