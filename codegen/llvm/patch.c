@@ -2,6 +2,7 @@
 
 #include "codegen/llvm/activations.h"
 #include "codegen/llvm/levels.h"
+#include "codegen/llvm/pieces.h"
 #include "codegen/llvm/words.h"
 #include "runtime/maths.h"
 #include "support/integers.h"
@@ -37,7 +38,8 @@ int patch_step_inputs(const struct isa *isa, const struct patch *patch)
     return patch->work == PATCH_DENSE && is_integer(patch->type) ? dot_inputs(isa, patch->type) : 1;
 }
 
-int patch_steps(const struct isa *isa, const struct patch *patch)
+/* Of one tap. */
+static int patch_steps(const struct isa *isa, const struct patch *patch)
 {
     return divide_up(patch->depth, patch_step_inputs(isa, patch));
 }
@@ -436,19 +438,4 @@ int64_t patch_cycles(const struct isa *isa, const struct patch *patch)
                                : sums * (3 + activation_instructions(patch->activation)) / 3;
 
     return CALL_CYCLES + steps * half_cycles / 2 + finish;
-}
-
-struct pieces cut_evenly(int length, int most)
-{
-    const int count = divide_up(length, most), size = divide_up(length, count), smaller = count * size - length;
-
-    return (struct pieces){{size, size - 1}, {count - smaller, smaller}};
-}
-
-struct pieces cut_panels(const struct isa *isa, int channels, int most_vectors)
-{
-    const int vectors = divide_up(channels, isa->lanes);
-    const int size = min_int(channels, divide_up(vectors, divide_up(vectors, most_vectors)) * isa->lanes);
-
-    return (struct pieces){{size, channels % size}, {channels / size, channels % size != 0}};
 }

@@ -35,9 +35,8 @@ struct patch_operands {
 
 void emit_patch(struct emitter *e, struct patch patch, struct patch_operands operands);
 
-/* The inputs that one step takes, the steps of one tap, and the words of header and weights for each channel. */
+/* The inputs that one step takes, and the words of header and weights for each channel. */
 int patch_step_inputs(const struct isa *isa, const struct patch *patch);
-int patch_steps(const struct isa *isa, const struct patch *patch);
 int patch_header_words(const struct patch *patch);
 int64_t patch_filter_words(const struct isa *isa, const struct patch *patch);
 
@@ -46,21 +45,5 @@ int patch_most_vectors(const struct isa *isa);
 int patch_most_pixels(const struct isa *isa, const struct patch *patch);
 /* An estimate, with every operand in the cache. */
 int64_t patch_cycles(const struct isa *isa, const struct patch *patch);
-
-/* A length cut into count[0] pieces of size[0] and then count[1], perhaps none, of size[1]. */
-struct pieces {
-    int size[2], count[2];
-};
-
-/* The fewest pieces of at most `most`, as equal as they can be. */
-struct pieces cut_evenly(int length, int most);
-/* Channels cut into panels of whole vectors, and what is left. */
-struct pieces cut_panels(const struct isa *isa, int channels, int most_vectors);
-
-/* Where the pieces of one of the two sizes begin. */
-static inline int pieces_start(struct pieces pieces, int kind)
-{
-    return kind * pieces.count[0] * pieces.size[0];
-}
 
 #endif

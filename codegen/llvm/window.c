@@ -2,6 +2,7 @@
 #include "codegen/llvm/kernels.h"
 #include "codegen/llvm/levels.h"
 #include "codegen/llvm/patch.h"
+#include "codegen/llvm/pieces.h"
 #include "codegen/llvm/words.h"
 #include "support/integers.h"
 

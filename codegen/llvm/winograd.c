@@ -10,6 +10,7 @@
 #include "codegen/llvm/activations.h"
 #include "codegen/llvm/kernels.h"
 #include "codegen/llvm/patch.h"
+#include "codegen/llvm/pieces.h"
 #include "codegen/llvm/transform.h"
 #include "support/integers.h"
 

@@ -134,6 +134,24 @@ SLOW_TEST(host_runs_the_corpus_second_half)
     check_corpus(SUBJECT("-t", "host"), 1, 2);
 }
 
+SLOW_TEST(host_micro_and_random_networks_match_bit_for_bit_on_integers)
+{
+    check_integer_micro_networks(SUBJECT("-t", "host", "--precision", "i16"));
+    check_integer_micro_networks(SUBJECT("-t", "host", "--precision", "i8"));
+    check_integer_random_networks(SUBJECT("-t", "host", "--precision", "i16"), 240, 12);
+    check_integer_random_networks(SUBJECT("-t", "host", "--precision", "i8"), 260, 12);
+}
+
+SLOW_TEST(host_corpus_matches_bit_for_bit_in_i16)
+{
+    check_integer_corpus(SUBJECT("-t", "host", "--precision", "i16"), 0, 1);
+}
+
+SLOW_TEST(host_corpus_matches_bit_for_bit_in_i8)
+{
+    check_integer_corpus(SUBJECT("-t", "host", "--precision", "i8"), 0, 1);
+}
+
 SLOW_TEST(host_runs_the_trained_models)
 {
     check_trained_models(HOST);
