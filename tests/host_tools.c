@@ -13,6 +13,18 @@ struct process_result run_program(const char *const *words)
     return result;
 }
 
+struct process_result run_beside_examples(const char *folder, const char *script)
+{
+    return RUN(
+        "bash", "-euc",
+        arena_printf(
+            test_arena,
+            "mkdir -p \"$0/build\"; cp -Rn examples \"$0\"; ln -sf \"$(realpath \"$TILEC\")\" \"$0/build/tilec\";"
+            "cd \"$0\"; PATH=$PWD/build:$PATH; unset TILEC MAKEFLAGS; %s",
+            script),
+        folder);
+}
+
 void require_tool(const char *name)
 {
     if (RUN("sh", "-c", "command -v \"$0\"", name).status != 0)

@@ -4,8 +4,11 @@
 
 #include "tests/harness.h"
 
-#define RUN(...) run_program((const char *const[]){__VA_ARGS__, NULL})
+#define RUN(...) run_program(WORDS(__VA_ARGS__))
 struct process_result run_program(const char *const *words);
+/* Runs a shell script in `folder`, which gets a copy of examples/. The tilec under test is on the path, and in build/.
+ */
+struct process_result run_beside_examples(const char *folder, const char *script);
 
 /* These skip the test if the program is not installed, or if code for the instruction set cannot be run here. */
 void require_tool(const char *name);

@@ -1,5 +1,5 @@
 #include "support/files.h"
-#include "tests/harness.h"
+#include "tests/host_tools.h"
 
 #include <string.h>
 
@@ -55,19 +55,11 @@ TEST(the_depfile_names_every_file_that_was_read)
     CU_ASSERT_STRING_EQUAL(read_text(scratch_path("out.d")), rules); /* no rule leads back to itself */
 }
 
-/* Runs a script in a copy of examples/, with the tilec under test on the path, and returns its output. */
 static const char *in_examples(const char *script)
 {
-    const char *const arguments[] = {
-        "bash", "-euc",
-        arena_printf(test_arena,
-                     "PATH=$(dirname \"$(realpath \"$TILEC\")\"):$PATH; unset TILEC MAKEFLAGS;"
-                     "cp -Rn examples \"$0\"; cd \"$0/examples\"; %s",
-                     script),
-        scratch_path(""), NULL};
-    struct process_result result;
+    const struct process_result result =
+        run_beside_examples(scratch_path("."), arena_printf(test_arena, "cd examples; %s", script));
 
-    REQUIRE(process_run(test_arena, test_diag, arguments, &result), "%s", test_messages());
     CHECK(result.status == 0, "%s: %s%s", script, result.output, result.log);
     return result.output;
 }
