@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_FILE_BYTES = 1 << 24 };
+enum { MOST_FILE_BYTES = 1 << 24, MOST_LINES = 1 << 20 };
 
 bool is_classification(const struct manifest_output *output)
 {
@@ -52,6 +52,8 @@ static bool read_lines(const struct session *session, const struct source *sourc
         const size_t length = strcspn(line, "\n"), kept = length_before_comment(line, length);
         const char *name = without_outer_blanks(session->arena, line, kept);
 
+        if (where.line > MOST_LINES)
+            return DIAG_FAIL(session->diag, where, "a file of names has at most %d lines", MOST_LINES);
         if (!is_utf8(name)) {
             diag_error(session->diag, where, "this name is not UTF-8");
             diag_hint(session->diag, "save the file as UTF-8");
@@ -97,7 +99,7 @@ bool names_read(const struct session *session, const char *cfg, const struct man
     drop_empty_lines(names, classes);
     if (classes > 0 && names->count != classes) {
         diag_warning(session->diag, (struct location){.source = source},
-                     "the file has %d lines, and the network has %d classes", names->count, classes);
+                     "the file has %d names, and the network has %d classes", names->count, classes);
         diag_hint(session->diag, "the first line names class 0; --names chooses another file");
     }
     return true;

@@ -422,6 +422,7 @@ bool chip_read_fields(const struct chip_reader *reader, json_t *description, str
 
     json_t *family = json_object_get(reader->families, chip->family);
     return read_memories(reader, json_object_get(description, "memories"), family, chip) &&
+           (!json_object_get(family, "dma") || require(reader, description, "", "dma")) &&
            (!dma || read_record(reader, dma, "dma", dma_fields, COUNT_OF(dma_fields), &chip->dma)) &&
            read_units(reader, json_object_get(description, "units"), json_object_get(family, "units")) &&
            check_assumed(reader, description);

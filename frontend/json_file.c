@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MOST_ITEMS = 1 << 23, MOST_CONTAINERS = 1 << 20 };
+
 static size_t comment_length(const char *at)
 {
     if (*at == '#' || starts_with(at, "//"))
@@ -24,9 +26,11 @@ static char *string_end(char *at)
     return at;
 }
 
-/* Turns into blanks what JSON does not allow and does not need, so that all else keeps its line and column. */
-static void blank_extras(char *text)
+/* Turns into blanks what JSON does not allow and does not need, so that all else keeps its line and column.
+ * False if there is too much to parse: a few bytes of text can take hundreds of bytes of memory. */
+static bool prepare(char *text)
 {
+    int commas = 0, containers = 0;
     char *previous = NULL; /* the last character of the token before */
 
     for (char *at = text; *at; at++) {
@@ -38,8 +42,11 @@ static void blank_extras(char *text)
             *previous = ' ';
         if (previous && strchr(":,[", *previous) && *at == '+' && isdigit((unsigned char)at[1]))
             *at = ' ';
+        commas += *at == ',';
+        containers += *at == '{' || *at == '[';
         previous = at = *at == '"' ? string_end(at) : at;
     }
+    return commas < MOST_ITEMS && containers <= MOST_CONTAINERS;
 }
 
 /* False, with the key in `twice`, if two keys of one object differ only in case. */
@@ -83,10 +90,13 @@ json_t *json_file_parse(struct diag *diag, const struct source *source)
     char *text = arena_copy_text(&scratch, source->text, source->length);
     const char *twice;
     json_error_t error;
+    const bool within_limits = prepare(text);
+    json_t *json = within_limits ? json_loads(text, JSON_REJECT_DUPLICATES, &error) : NULL;
 
-    blank_extras(text);
-    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &error);
-    if (!json) {
+    if (!within_limits) {
+        diag_error(diag, (struct location){.source = source},
+                   "a JSON file has at most %d items, in %d lists and objects", MOST_ITEMS, MOST_CONTAINERS);
+    } else if (!json) {
         report_syntax(diag, source, &error);
     } else if (!lower_keys(&scratch, json, false, &twice)) {
         diag_error(diag, (struct location){.source = source}, "the key \"%.60s\" is given twice, in different cases",

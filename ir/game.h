@@ -6,7 +6,7 @@
 
 enum player { ROW_PLAYER, COLUMN_PLAYER, PLAYER_COUNT };
 
-enum { MOST_STRATEGIES = 2048 };
+enum { MOST_STRATEGIES = 2048, MOST_CELLS = MOST_STRATEGIES * MOST_STRATEGIES };
 
 /* Every payoff is finite and no larger than this, so that differences and sums of them are finite in a double. */
 #define LARGEST_PAYOFF 1e300

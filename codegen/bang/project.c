@@ -17,9 +17,8 @@ bool bang_check_chip(struct diag *diag, const struct chip *chip)
         diag_hint(diag, "for example tp_322, mtp_372 or mtp_592; the matrix unit of earlier ones has no floats");
         return false;
     }
-    if (roles[ROLE_FILTERS] == NO_MEMORY || roles[ROLE_FILTERS] == roles[ROLE_TILES] || !chip->dma.present)
-        return DIAG_FAIL(diag, NOWHERE, "%s: an MLU needs `dma`, and a memory of its own for the role `filters`",
-                         chip->name);
+    if (roles[ROLE_FILTERS] == NO_MEMORY || roles[ROLE_FILTERS] == roles[ROLE_TILES])
+        return DIAG_FAIL(diag, NOWHERE, "%s: an MLU needs a memory of its own for the role `filters`", chip->name);
     if (roles[ROLE_SHARED] != NO_MEMORY)
         return DIAG_FAIL(diag, NOWHERE, "%s: no memory of an MLU can have the role `shared`", chip->name);
     return roles[ROLE_STAGING] == NO_MEMORY || chip->cluster_cores <= UNION_CORES ||

@@ -51,7 +51,7 @@ static bool check_chip(struct diag *diag, const struct chip *chip)
         return DIAG_FAIL(diag, NOWHERE,
                          "%s has %d cores from core %" PRId64 "; a C66x chip's address map has room for %d", chip->name,
                          chip->cores, first_core, MOST_CORES);
-    if (!chip->dma.present || first < 1 || count < 1 || first + count - 1 > LAST_CONTROLLER) {
+    if (first < 1 || count < 1 || first + count - 1 > LAST_CONTROLLER) {
         diag_error(diag, NOWHERE,
                    "%s must have DMA by EDMA3 controller 1, 2 or both; controller 0 has too few channels", chip->name);
         diag_hint(diag, "see units.edma_first_controller and units.edma_controllers");

@@ -11,6 +11,8 @@
     yyextra->token = yyextra->next;                                                                                    \
     yyextra->next.column += yyleng;
 
+enum { MOST_LINES = 1 << 20 };
+
 static struct cfg_word without_blanks(struct cfg_parser *parser, const char *text, int length)
 {
     char *word = arena_copy_text(parser->arena, text, (size_t)length), *end = word;
@@ -29,7 +31,10 @@ REST [^\n]*
 
 <*>[ \t]+                    ;
 <*>\n                        {
-                                 yyextra->next.line++;
+                                 if (yyextra->next.line++ > MOST_LINES) {
+                                     diag_error(yyextra->diag, yyextra->token, "a cfg has at most %d lines", MOST_LINES);
+                                     return CFG_YYerror;
+                                 }
                                  yyextra->next.column = 1;
                                  BEGIN(INITIAL);
                                  return END_OF_LINE;

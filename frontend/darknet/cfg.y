@@ -10,6 +10,8 @@
 }
 
 %code {
+#include "frontend/darknet/section.h"
+
 int cfg_yylex(CFG_YYSTYPE *value, void *scanner);
 
 static void cfg_yyerror(void *scanner, struct cfg_parser *parser, const char *message)
@@ -19,9 +21,12 @@ static void cfg_yyerror(void *scanner, struct cfg_parser *parser, const char *me
     diag_hint(parser->diag, "each line of a cfg is a [section], a key=value or a # comment");
 }
 
-static void add_section(struct cfg_parser *parser, struct cfg_word name)
+static bool add_section(struct cfg_parser *parser, struct cfg_word name)
 {
+    if (parser->cfg->section_count > MOST_LAYERS) /* [net] is none */
+        return DIAG_FAIL(parser->diag, name.where, "a network has at most %d layers", MOST_LAYERS);
     *ARENA_APPEND(parser->arena, parser->cfg->sections, parser->cfg->section_count) = (struct cfg_section){.name = name};
+    return true;
 }
 
 static bool add_option(struct cfg_parser *parser, struct cfg_word key, struct cfg_word value)
@@ -51,7 +56,7 @@ file: line | file END_OF_LINE line;
 
 line:
     %empty
-  | SECTION   { add_section(parser, $1); }
+  | SECTION   { if (!add_section(parser, $1)) YYABORT; }
   | KEY value { if (!add_option(parser, $1, $2)) YYABORT; }
   | OPEN_BRACKET { cfg_yyerror(scanner, parser, "this section's name has no closing ]"); YYABORT; }
   ;

@@ -215,9 +215,6 @@ struct network *darknet_read(struct arena *arena, struct diag *diag, const char 
     if (cfg.section_count == 0)
         reader_fail(&reader, (struct location){.source = network->source}, "a Darknet cfg starts with [net]",
                     "the file has no sections");
-    if (cfg.section_count > MOST_LAYERS + 1)
-        reader_fail(&reader, cfg.sections[MOST_LAYERS + 1].name.where, NULL, "a network has at most %d layers",
-                    MOST_LAYERS);
     if (reader.failed)
         return NULL;
     network->layers = ARENA_NEW(arena, struct layer, (size_t)cfg.section_count);

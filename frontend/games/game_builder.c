@@ -88,6 +88,8 @@ bool builder_add_cell(struct game_builder *builder, const struct tuple *profile,
 {
     struct scanning *scanning = &builder->scanning;
 
+    if (!scanning_has_room(scanning, payoffs.where, builder->cell_count, MOST_CELLS, "pairs of payoffs"))
+        return false;
     if (profile && !check_two_players(builder, profile->where, profile->count))
         return false;
     if (payoffs.count != PLAYER_COUNT) {

@@ -19,6 +19,9 @@
 #include "frontend/games/game_file.lex.h"
 
 #define TRY(action) if (!(action)) YYABORT
+#define ROOM(where, count, most, what) TRY(scanning_has_room(&builder->scanning, where, count, most, what))
+
+enum { MOST_NUMBERS = 2 * MOST_CELLS + 3 }; /* GTOutput has three before its payoffs */
 
 static void yyerror(struct location *where, void *scanner, struct game_builder *builder, const char *message)
 {
@@ -50,15 +53,15 @@ file:
   ;
 
 numbers: %empty | numbers number ;
-number: NUMBER { builder_add_number(builder, @1, $1); } ;
+number: NUMBER { ROOM(@1, builder->number_count, MOST_NUMBERS, "numbers"); builder_add_number(builder, @1, $1); } ;
 
 bare_tuple:
     NUMBER            { $$ = (struct tuple){.where = @1}; tuple_add(&$$, $1); }
-  | bare_tuple NUMBER { $$ = $1; tuple_add(&$$, $2); }
+  | bare_tuple NUMBER { ROOM(@2, $1.count, MOST_STRATEGIES, "numbers here"); $$ = $1; tuple_add(&$$, $2); }
   ;
 tuple:
     NUMBER comma       { $$ = (struct tuple){.where = @1}; tuple_add(&$$, $1); }
-  | tuple NUMBER comma { $$ = $1; tuple_add(&$$, $2); }
+  | tuple NUMBER comma { ROOM(@2, $1.count, MOST_STRATEGIES, "numbers here"); $$ = $1; tuple_add(&$$, $2); }
   ;
 comma: %empty | ',' ;
 
@@ -71,12 +74,20 @@ players: names { TRY(builder_set_players(builder, @1, $1)); } ;
 sizes: bare_tuple | strategy_lists ;
 strategy_lists:
     names                { $$ = (struct tuple){.where = @1}; builder_add_strategies(builder, &$$, $1); }
-  | strategy_lists names { $$ = $1; builder_add_strategies(builder, &$$, $2); }
+  | strategy_lists names {
+        ROOM(@2, $1.count, MOST_STRATEGIES, "lists of strategies");
+        $$ = $1;
+        builder_add_strategies(builder, &$$, $2);
+    }
   ;
 names: '{' strings '}' { $$ = $2; } ;
 strings:
     %empty         { $$ = (struct name_list){0}; }
-  | strings STRING { $$ = $1; *ARENA_APPEND(builder->scanning.arena, $$.names, $$.count) = $2; }
+  | strings STRING {
+        ROOM(@2, $1.count, MOST_STRATEGIES, "names here");
+        $$ = $1;
+        *ARENA_APPEND(builder->scanning.arena, $$.names, $$.count) = $2;
+    }
   ;
 comment: %empty | STRING ;
 outcomes: %empty | outcomes '{' STRING tuple '}' { TRY(builder_add_cell(builder, NULL, $tuple)); } ;

@@ -95,7 +95,11 @@ title: %empty { $$ = NULL; } | STRING ;
 comma: %empty | ',' ;
 strategies:
     strategy                { $$ = (struct name_list){0}; *ARENA_APPEND(ARENA, $$.names, $$.count) = $1; }
-  | strategies ',' strategy { $$ = $1; *ARENA_APPEND(ARENA, $$.names, $$.count) = $3; }
+  | strategies ',' strategy {
+        TRY(scanning_has_room(&builder->scanning, @3, $1.count, MOST_STRATEGIES, "strategies"));
+        $$ = $1;
+        *ARENA_APPEND(ARENA, $$.names, $$.count) = $3;
+    }
   ;
 strategy: NAME { $$ = $1.text; } | STRING ;
 shape:
@@ -119,7 +123,7 @@ rows: row | rows ',' row ;
 row: list { TRY(literal_end_row(builder, @1)); } ;
 list: '[' elements comma ']' ;
 elements: element | elements ',' element ;
-element: signed { literal_add(builder, $1); } ;
+element: signed { TRY(literal_add(builder, @1, $1)); } ;
 signed:
     magnitude
   | '+' magnitude { $$ = $2; }

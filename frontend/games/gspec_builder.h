@@ -6,7 +6,7 @@
 #include "frontend/games/scanning.h"
 #include "ir/formula.h"
 
-enum { MOST_NAMES = MOST_LETS, MOST_DEPTH = 100, MOST_PARAMETERS = 2 * MOST_STRATEGIES * MOST_STRATEGIES };
+enum { MOST_NAMES = MOST_LETS, MOST_DEPTH = 100, MOST_PARAMETERS = 2 * MOST_CELLS };
 
 enum symbol_kind { SYMBOL_PLAYER, SYMBOL_INDEX, SYMBOL_CONSTANT, SYMBOL_ARRAY, SYMBOL_LET };
 
@@ -67,6 +67,7 @@ struct gspec_builder {
     struct formula_let *lets;
     struct parameter *parameters;
     int open_sums;
+    size_t operation_count;
     struct literal literal; /* the one being read */
     /* The instance being read. A size of 0 is not yet known. */
     struct game_list *list;
@@ -98,7 +99,7 @@ bool gspec_finish_family(struct gspec_builder *builder, struct location where);
 /* gspec_literal.c */
 bool literal_numeral(struct gspec_builder *builder, struct location where, const char *spelling,
                      struct numeral *numeral);
-void literal_add(struct gspec_builder *builder, struct numeral numeral);
+bool literal_add(struct gspec_builder *builder, struct location where, struct numeral numeral);
 bool literal_end_row(struct gspec_builder *builder, struct location where);
 struct literal literal_finish(struct gspec_builder *builder, struct location where, int rank);
 /* Whether it has the rank of `array` and these extents. */

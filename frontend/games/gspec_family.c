@@ -80,9 +80,6 @@ bool gspec_declare_player(struct gspec_builder *builder, struct word name, const
 
     if (spec->player_count == PLAYER_COUNT)
         return DIAG_FAIL(builder->scanning.diag, name.where, "this is a third player; tilec solves games of two");
-    if (count > MOST_STRATEGIES)
-        return DIAG_FAIL(builder->scanning.diag, name.where, "a player may have at most %d strategies",
-                         MOST_STRATEGIES);
     struct symbol *index = gspec_declare(builder, index_name, SYMBOL_INDEX);
 
     if (!index)

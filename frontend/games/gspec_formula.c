@@ -2,6 +2,8 @@
 
 #include "support/integers.h"
 
+enum { MOST_OPERATIONS = 1 << 20 }; /* in a whole file */
+
 static const struct formula *new_node(struct gspec_builder *builder, struct location where, struct formula node)
 {
     struct formula *copy = ARENA_NEW(builder->scanning.arena, struct formula, 1);
@@ -26,6 +28,8 @@ const struct formula *gspec_number(struct gspec_builder *builder, struct numeral
 const struct formula *gspec_operation(struct gspec_builder *builder, struct location where, enum formula_op op,
                                       const struct formula *a, const struct formula *b, const struct formula *c)
 {
+    if (!scanning_has_room(&builder->scanning, where, builder->operation_count++, MOST_OPERATIONS, "operations"))
+        return NULL;
     return new_node(builder, where, (struct formula){.op = op, .operands = {a, b, c}});
 }
 

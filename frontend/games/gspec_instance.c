@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A short file can describe any amount of work; these bound it to 1 GiB and some seconds. */
-enum { MOST_LIST_CELLS = 1 << 26, MOST_LIST_STEPS = 2000000000 };
+enum { MOST_LIST_GAMES = 1 << 20, MOST_LIST_CELLS = 1 << 26, MOST_LIST_STEPS = 2000000000 };
 
 static const struct literal *assigned(const struct gspec_builder *builder, const struct formula_array *array)
 {
@@ -170,7 +170,9 @@ bool gspec_finish_instance(struct gspec_builder *builder, struct location where,
         .names = {spec->names[ROW_PLAYER], spec->names[COLUMN_PLAYER]},
     };
 
-    if (!check_complete(builder, &game) || (spec->family.formulas && !fill_from_formulas(builder, &game)))
+    if (!scanning_has_room(&builder->scanning, where, (size_t)builder->list->count, MOST_LIST_GAMES,
+                           "games in this batch") ||
+        !check_complete(builder, &game) || (spec->family.formulas && !fill_from_formulas(builder, &game)))
         return false;
     for (int player = 0; player < PLAYER_COUNT && !spec->family.formulas; player++) {
         const struct literal *matrix = assigned(builder, spec->payoff_inputs[player]);

@@ -9,13 +9,16 @@ bool literal_numeral(struct gspec_builder *builder, struct location where, const
     return numeral_read(builder->scanning.diag, where, spelling, &numeral->value);
 }
 
-void literal_add(struct gspec_builder *builder, struct numeral numeral)
+bool literal_add(struct gspec_builder *builder, struct location where, struct numeral numeral)
 {
     struct literal *literal = &builder->literal;
     int count = literal->count;
 
+    if (!scanning_has_room(&builder->scanning, where, (size_t)count, MOST_CELLS, "numbers here"))
+        return false;
     *ARENA_APPEND(builder->scanning.arena, literal->values, count) = numeral.value;
     *ARENA_APPEND(builder->scanning.arena, literal->spellings, literal->count) = numeral.spelling;
+    return true;
 }
 
 bool literal_end_row(struct gspec_builder *builder, struct location where)

@@ -51,3 +51,9 @@ bool scanning_count(struct scanning *scanning, struct location where, struct num
     *count = (int)numeral.value;
     return true;
 }
+
+bool scanning_has_room(struct scanning *scanning, struct location where, size_t count, size_t most, const char *what)
+{
+    return count < most ||
+           DIAG_FAIL(scanning->diag, where, "there are more than %zu %s, which is the limit", most, what);
+}

@@ -35,5 +35,8 @@ void scanning_unexpected(struct scanning *scanning, struct location where, const
 /* A whole number from 1 to `most`, which is `what` ("the number of rows"). */
 bool scanning_count(struct scanning *scanning, struct location where, struct numeral numeral, const char *what,
                     int most, int *count);
+/* Whether a list of `count` may grow. Each list is bounded as it is read, since it takes far more room than its text.
+ */
+bool scanning_has_room(struct scanning *scanning, struct location where, size_t count, size_t most, const char *what);
 
 #endif

@@ -1,6 +1,10 @@
 #include "passes/lower/builder.h"
 
+#include "support/integers.h"
+
 #include <assert.h>
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_taken(const struct builder *b, const char *name)
@@ -11,12 +15,23 @@ static bool is_taken(const struct builder *b, const char *name)
     return false;
 }
 
+/* The number after the newest of name, name2, name3, ..., of which a long route has a thousand. */
+static int next_ordinal(const struct builder *b, const char *name)
+{
+    const size_t length = strlen(name);
+
+    for (int i = b->routine.variable_count - 1; i >= 0; i--)
+        if (strncmp(b->names[i], name, length) == 0 && isdigit((unsigned char)b->names[i][length]))
+            return max_int(2, (int)strtol(b->names[i] + length, NULL, 10) + 1);
+    return 2;
+}
+
 static const struct variable *add_variable(struct builder *b, const char *name)
 {
     struct variable *variable = ARENA_NEW(b->arena, struct variable, 1);
 
     *variable = (struct variable){name, b->routine.variable_count};
-    for (int ordinal = 2; is_taken(b, variable->name); ordinal++)
+    for (int ordinal = next_ordinal(b, name); is_taken(b, variable->name); ordinal++)
         variable->name = arena_printf(b->arena, "%s%d", name, ordinal);
     *ARENA_APPEND(b->arena, b->names, b->routine.variable_count) = variable->name;
     return variable;

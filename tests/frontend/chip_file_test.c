@@ -92,6 +92,7 @@ TEST(bad_settings_are_refused)
         {"cores=99999999999999999999", "cores must be"},
         {"cores=1e300", "cores must be"},
         {"cores=null", "cores is missing"},
+        {"dma=null", "dma is missing"},
         {"cores.x=1", "no group of fields named `cores`"},
         {"memories.MSCM.size=1M", "did you mean `MSMC`?"},
         {"clock_mhz=1250,5", "a decimal comma must be a point"},

@@ -3,6 +3,7 @@
 
 #include "compiler/game_project.h"
 #include "compiler/names.h"
+#include "compiler/option_parser.h"
 #include "compiler/pipeline.h"
 #include "compiler/test_record.h"
 #include "frontend/buffer_table.h"
