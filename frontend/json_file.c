@@ -31,17 +31,19 @@ static char *string_end(char *at)
 static bool prepare(char *text)
 {
     int commas = 0, containers = 0;
-    char *previous = NULL; /* the last character of the token before */
+    char *previous = NULL;     /* the last character of the token before */
+    bool follows_item = false; /* whether that token does */
 
     for (char *at = text; *at; at++) {
         for (size_t left = comment_length(at); left > 0; left--)
             at[left - 1] = at[left - 1] == '\n' ? '\n' : ' ';
         if (isspace((unsigned char)*at))
             continue;
-        if (previous && *previous == ',' && (*at == '}' || *at == ']'))
+        if (follows_item && *previous == ',' && (*at == '}' || *at == ']'))
             *previous = ' ';
         if (previous && strchr(":,[", *previous) && *at == '+' && isdigit((unsigned char)at[1]))
             *at = ' ';
+        follows_item = previous && !strchr(",[{", *previous);
         commas += *at == ',';
         containers += *at == '{' || *at == '[';
         previous = at = *at == '"' ? string_end(at) : at;

@@ -19,6 +19,12 @@ static FILE *messages;
 static const char *folder;
 static long accepted;
 
+enum { KEPT_INPUTS = 256, LONGEST_KEPT = 1 << 14 };
+static struct kept_input {
+    size_t size;
+    uint8_t bytes[LONGEST_KEPT];
+} kept[KEPT_INPUTS]; /* the latest that were accepted */
+
 /* tilec keeps some JSON until it exits, which here is the end of an input. */
 static void *allocate_json(size_t size)
 {
@@ -66,7 +72,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const bool read = reader->read(&input);
     if (read && diag.errors > 0) /* an error must be a refusal */
         abort();
-    accepted += read;
+    if (read && size <= LONGEST_KEPT) {
+        struct kept_input *slot = &kept[accepted++ % KEPT_INPUTS];
+
+        slot->size = size;
+        memcpy(slot->bytes, data, size);
+    }
     arena_free(&per_input);
     return 0;
 }
@@ -85,7 +96,7 @@ static size_t find_run(const uint8_t *data, size_t size, const char *letters, si
 
 /* Random bytes seldom keep a text's syntax, so most mutations give one of its numbers an awkward value, or put one of
  * its words in another's place. */
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
+static size_t mutate(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     static const char *const values[] = {
         "0",        "1",          "2",          "3",          "7",          "64",
@@ -110,4 +121,16 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
     memmove(data + at + length, data + at + old_length, size - at - old_length);
     memcpy(data + at, value, length);
     return size - old_length + length;
+}
+
+/* The corpus fills up with refusals, so half of the inputs start from one that was accepted. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
+{
+    const struct kept_input *start = accepted > 0 ? &kept[seed / 2 % min_i64(accepted, KEPT_INPUTS)] : NULL;
+
+    if (start && seed % 2 && start->size <= capacity) {
+        size = start->size;
+        memcpy(data, start->bytes, size);
+    }
+    return mutate(data, size, capacity, seed);
 }
