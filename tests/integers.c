@@ -77,3 +77,24 @@ void check_integer_corpus(struct subject subject, int part, int parts)
             if (position++ % parts == part)
                 check_named(subject, *name);
 }
+
+void check_kept_detections(const char *target, const char *name, const char *precision)
+{
+    const bool narrow = strcmp(precision, "i8") == 0;
+    const json_t *report = TILEC_JSON("verify", shared_path("darknet/trained/%s.cfg", name),
+                                      shared_path("darknet/trained/%s.weights", name), "-t", target, "--precision",
+                                      precision, "--calibrate", shared_path("darknet/images/coco/calibration"), "-i",
+                                      shared_path("darknet/images/coco/evaluation"));
+    const json_t *agreement = json_object_get(report, "agreement"), *map = json_object_get(agreement, "map");
+    const json_t *counts = json_object_get(agreement, narrow ? "near" : "close");
+    const int found = json_int(counts, "found"), of = json_int(counts, "of");
+    const double fall = 100 * (json_double(map, "float") - json_double(map, "project"));
+
+    CHECK(of > 0 && 100 * found >= (narrow ? 90 : 99) * of, "%s in %s finds %d of %d", name, precision, found, of);
+    CHECK(json_integer_value(json_object_get(json_object_get(report, "saturation"), "saturated")) <= (narrow ? 3 : 0),
+          "%s in %s is said to saturate too often", name, precision);
+    if (narrow)
+        CHECK(json_double(json_object_get(report, "quantisation"), "i8_share") >= 0.8, "%s is widened too far", name);
+    if (strstr(name, "yolo-fastest")) /* the others have other classes than the labels */
+        CHECK(fall <= (narrow ? 1.5 : 0.2), "%s in %s loses %g points of mAP", name, precision, fall);
+}

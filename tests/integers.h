@@ -19,4 +19,7 @@ bool check_integer_random_network_if_it_fits(struct subject subject, int seed);
 /* Share `part`, from 0, of `parts` of the real cfgs at their own sizes: for SLOW_TEST. */
 void check_integer_corpus(struct subject subject, int part, int parts);
 
+/* A trained model, calibrated on one folder of photographs, finds the float detections of another again. */
+void check_kept_detections(const char *target, const char *name, const char *precision);
+
 #endif

@@ -90,6 +90,8 @@ static int64_t finishing_cycles(const struct call *call, int64_t count)
     const int slope = is_integer(type) ? rt_negative_slope(call->layer->activation) : 1;
     const int64_t passes = slope == 0 ? 0 : activation_passes[call->layer->activation] + (slope == RT_BY_TABLE);
 
+    if (type == TYPE_I8 && slope != RT_BY_TABLE) /* as halves */
+        return float_cycles(1, count) + (passes + narrowing_passes[type]) * pass_cycles(count, sizeof(int16_t));
     return float_cycles(passes + narrowing_passes[type], count) +
            passes * ((count - 1) / RT_ACTIVATION_RUN) * BUILT_IN_CYCLES;
 }
@@ -195,10 +197,12 @@ struct kernel_needs bang_maxpool_needs(const struct chip *chip, const struct nod
     if (!is_integer(node->type))
         return element_needs(&call, gather_cycles(call.pixels * call.taps, tile.channels * call.element),
                              piece(source, call.element));
+    const int64_t exact = 2 * call.element;
+
     return (struct kernel_needs){
-        .cycles = CALL_CYCLES + float_cycles(1, source) + float_cycles(1, call.outputs) +
-                  gather_cycles(call.pixels * call.taps, tile.channels * (int64_t)sizeof(float)),
-        .scratch_bytes = floats(call.outputs) + widening_bytes(&call, source),
+        .cycles = CALL_CYCLES + pass_cycles(source, exact) + pass_cycles(call.outputs, exact) +
+                  gather_cycles(call.pixels * call.taps, tile.channels * exact),
+        .scratch_bytes = piece(call.outputs, exact) + piece(source, exact) + piece(source, call.element),
     };
 }
 

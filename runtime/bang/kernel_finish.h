@@ -53,6 +53,11 @@ RT_INLINE void rt_narrow(int8_t *to, float *from, int count)
     __bang_float2int8_rn(to, from, count, 0);
 }
 
+RT_INLINE void rt_narrow(int8_t *to, half *from, int count)
+{
+    __bang_half2int8_rn(to, from, count, 0);
+}
+
 /* The values in results whose rows are `pitch` pixels apart. */
 RT_INLINE int rt_result_count(const struct rt_tile *tile, int pitch)
 {
@@ -68,8 +73,8 @@ template <typename U> RT_INLINE void rt_unpack(const struct rt_tile *tile, U *va
         rt_copy_block((U *)tile->dst, tile->dst_pixel, tile->dst_row, results);
 }
 
-/* Leaves floats in `dst`. Integers must be in range already. */
-template <typename U> RT_INLINE void rt_deliver(const struct rt_tile *tile, float *results, int pitch)
+/* Leaves floats, or halves that are to be bytes, in `dst`. Integers must be in range already. */
+template <typename U, typename R> RT_INLINE void rt_deliver(const struct rt_tile *tile, R *results, int pitch)
 {
     const bool is_direct = sizeof(U) < sizeof(float) && pitch == tile->cols && rt_is_dense(rt_dst_block<U>(tile));
     U *values = is_direct ? (U *)tile->dst : (U *)results;
@@ -103,11 +108,32 @@ RT_INLINE void rt_activate_integers(const struct rt_layer *layer, const struct r
     rt_saturate_run<U>(values, count, slope == 0);
 }
 
+/* A half holds a byte's range to a sixteenth of a step, and the vector unit takes twice as many at once. One that
+ * overflows is clamped like any other. The leak goes where the floats' second half was. */
+RT_INLINE void rt_finish_bytes(int slope, const struct rt_tile *tile, float *results, int pitch)
+{
+    const int count = rt_result_count(tile, pitch), one = rt_negative_slope(RT_LINEAR);
+    half *values = (half *)results, *leak = values + count;
+
+    rt_narrow(values, results, count);
+    if (slope > 0 && slope < one) {
+        __bang_mul_scalar(leak, values, (half)((float)slope / one), count);
+        __bang_maxequal(values, values, leak, count);
+    }
+    __bang_maxeq_scalar(values, values, (half)(slope == 0 ? 0.0f : -128.0f), count);
+    __bang_mineq_scalar(values, values, (half)127.0f, count);
+    rt_deliver<int8_t>(tile, values, pitch);
+}
+
 /* Activates the results, and leaves them in `dst`. */
 template <typename U>
 RT_INLINE void rt_finish_floats(const struct rt_layer *layer, const struct rt_tile *tile, float *results, int pitch,
                                 char *scratch)
 {
+    if (sizeof(U) == 1 && rt_negative_slope(layer->activation) != RT_BY_TABLE) {
+        rt_finish_bytes(rt_negative_slope(layer->activation), tile, results, pitch);
+        return;
+    }
     if (rt_traits<U>::is_integer)
         rt_activate_integers<U>(layer, tile, results, rt_result_count(tile, pitch), (float *)scratch);
     else

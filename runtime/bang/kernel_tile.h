@@ -16,9 +16,11 @@ template <typename T> struct rt_traits {
 };
 template <> struct rt_traits<int16_t> {
     enum { is_integer = 1, largest = 32767 };
+    typedef float exact; /* the narrowest floating-point type that holds them all */
 };
 template <> struct rt_traits<int8_t> {
     enum { is_integer = 1, largest = 127 };
+    typedef half exact;
 };
 
 /* Pixels in NRAM; `pixel` and `row` are strides in elements. */
@@ -114,13 +116,23 @@ RT_INLINE void rt_widen(float *to, int8_t *from, int count)
     __bang_int82float(to, from, count, 0);
 }
 
-template <typename T> RT_INLINE float *rt_floats(const rt_block<T> &block, char *&scratch)
+RT_INLINE void rt_widen(half *to, int8_t *from, int count)
 {
-    float *floats = rt_take<float>(scratch, rt_count(block));
+    __bang_int82half(to, from, count, 0);
+}
+
+template <typename R, typename T> RT_INLINE R *rt_widened(const rt_block<T> &block, char *&scratch)
+{
+    R *values = rt_take<R>(scratch, rt_count(block));
     char *rest = scratch;
 
-    rt_widen(floats, rt_packed(block, rest), rt_count(block));
-    return floats;
+    rt_widen(values, rt_packed(block, rest), rt_count(block));
+    return values;
+}
+
+template <typename T> RT_INLINE float *rt_floats(const rt_block<T> &block, char *&scratch)
+{
+    return rt_widened<float>(block, scratch);
 }
 
 /* Where to compute the tile's dense results, of type R: in `dst` itself, if that will do. */

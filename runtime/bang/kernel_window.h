@@ -27,11 +27,12 @@ RT_INLINE void rt_mlu_maxpool(const struct rt_layer *layer, const struct rt_tile
 template <typename T, typename U>
 RT_INLINE void rt_mlu_integer_maxpool(const struct rt_layer *layer, const struct rt_tile *tile)
 {
+    typedef typename rt_traits<T>::exact exact;
     const rt_block<T> src = rt_src_block<T>(layer, tile, tile->channels);
     char *scratch = (char *)tile->scratch;
-    float *results = rt_results<float, U>(tile, scratch);
+    exact *results = rt_results<exact, U>(tile, scratch);
 
-    rt_pool(layer, results, rt_floats(src, scratch), src.rows, src.cols, src.channels);
+    rt_pool(layer, results, rt_widened<exact>(src, scratch), src.rows, src.cols, src.channels);
     rt_deliver<U>(tile, results, tile->cols);
 }
 

@@ -128,6 +128,17 @@ SLOW_TEST(mlu_runs_the_micro_networks_in_i8)
     check_integer_micro_networks(SUBJECT(S4, "--precision", "i8"));
 }
 
+SLOW_TEST(mlu_runs_random_networks_in_i8)
+{
+    check_integer_random_networks(SUBJECT(S4, "--precision", "i8"), 720, 12);
+}
+
+/* Its arithmetic is not the reference's, so the host's figures do not speak for it. */
+SLOW_TEST(mlu_keeps_a_trained_models_detections_in_i8)
+{
+    check_kept_detections("mlu370-s4", "yolo-fastest-1.1", "i8");
+}
+
 SLOW_TEST(mlu_runs_random_networks_in_i16)
 {
     check_integer_random_networks(SUBJECT("-t", "mlu590", "--precision", "i16"), 700, 12);

@@ -274,6 +274,16 @@ __GLUE void __bang_half2float(float *dst, half *src, int count)
     __mlu_convert(MLU_FLOAT, MLU_HALF, dst, src, count, 0);
 }
 
+__GLUE void __bang_int82half(half *dst, int8_t *src, int count, int position)
+{
+    __mlu_convert(MLU_HALF, MLU_INT8, dst, src, count, position);
+}
+
+__GLUE void __bang_half2int8_rn(int8_t *dst, half *src, int count, int position)
+{
+    __mlu_convert(MLU_INT8, MLU_HALF, dst, src, count, position);
+}
+
 __GLUE void __bang_float2half_rn(half *dst, float *src, int count)
 {
     __mlu_convert(MLU_HALF, MLU_FLOAT, dst, src, count, 0);
