@@ -22,6 +22,7 @@ struct difference {
 };
 
 struct comparison {
+    struct arena *arena;
     const struct build *build;
     const struct manifest *manifest;
     const float **layers, **tensors; /* the reference's, and the integer reference's */
@@ -47,16 +48,24 @@ static struct difference compare(const float *found, const float *expected, int6
     return worst;
 }
 
+/* The reference goes on from the project's own results, so that a target which rounds otherwise is held to each
+ * group's error alone, and the errors against float are its own. */
 static struct difference compare_stored(const struct comparison *comparison, int group, const float *values)
 {
     const struct graph *graph = comparison->build->problem.graph;
-    const int index = group_last_node(graph, &comparison->build->plan->groups[group])->output;
+    const struct node *last = group_last_node(graph, &comparison->build->plan->groups[group]);
+    const int index = last->output;
     const struct tensor *tensor = &graph->tensors[index];
+    const size_t count = (size_t)shape_elements(tensor->shape);
     struct arena scratch = {0};
+
+    integer_reference_continue(comparison->arena, graph, comparison->tensors, (int)(last - graph->nodes) + 1);
     const struct difference difference =
         compare(real_values(&scratch, tensor, values), real_values(&scratch, tensor, comparison->tensors[index]),
-                shape_elements(tensor->shape));
+                (int64_t)count);
 
+    if (difference.error > 0)
+        comparison->tensors[index] = memcpy(ARENA_NEW(comparison->arena, float, count), values, count * sizeof *values);
     arena_free(&scratch);
     return difference;
 }
@@ -82,12 +91,19 @@ static bool run_comparison(const struct session *session, struct comparison *com
     comparison->manifest = project->request.manifest;
     if (!comparison->layers)
         comparison->layers = reference_run(session->arena, build->network, project->frame.input);
-    if (!comparison->tensors && is_integer(build->type))
-        comparison->tensors = integer_reference_run(session->arena, build->problem.graph, project->frame.input);
+    if (is_integer(build->type)) {
+        comparison->tensors = ARENA_NEW(session->arena, const float *, build->problem.graph->tensor_count);
+        comparison->tensors[INPUT_TENSOR] = project->frame.input;
+    }
     comparison->groups = ARENA_NEW(session->arena, struct difference, comparison->manifest->group_count);
     project->request.observe = observe;
     project->request.context = comparison;
-    return project->target->run(session->arena, session->diag, &project->request, &comparison->result);
+    if (!project->target->run(session->arena, session->diag, &project->request, &comparison->result))
+        return false;
+    if (comparison->tensors)
+        integer_reference_continue(session->arena, build->problem.graph, comparison->tensors,
+                                   build->problem.graph->node_count);
+    return true;
 }
 
 /* The number of groups if none differs. */
@@ -130,7 +146,7 @@ static int narrow_down(const struct session *session, const struct comparison *f
     struct diag quiet = {0};
     const struct session trial = {session->arena, &quiet, session->options, session->failure};
     struct build build;
-    struct comparison apart = {&build, .layers = fused->layers, .tensors = fused->tensors};
+    struct comparison apart = {session->arena, &build, .layers = fused->layers};
 
     if (!build_unfused(&trial, fused->build, &build) || !run_comparison(&trial, &apart))
         return report_difference(session, fused, group);
@@ -176,7 +192,7 @@ static void print_groups(struct arena *arena, const struct comparison *compariso
 static bool verify_frames(const struct session *session, const char *const *images, int image_count)
 {
     struct build build;
-    struct comparison comparison = {.build = &build};
+    struct comparison comparison = {session->arena, &build};
     json_t *agreement = NULL;
 
     if (!build_network(session, true, &build) || !run_comparison(session, &comparison))

@@ -185,12 +185,11 @@ static void (*const functions[])(const struct step *) = {
 };
 _Static_assert(COUNT_OF(functions) == OP_COUNT, "functions[] must reach the last op");
 
-const float **integer_reference_run(struct arena *arena, const struct graph *graph, const float *input)
+void integer_reference_continue(struct arena *arena, const struct graph *graph, const float **tensors, int end_node)
 {
-    const float **tensors = ARENA_NEW(arena, const float *, graph->tensor_count);
-
-    tensors[INPUT_TENSOR] = input;
-    for (const struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
+    for (const struct node *node = graph->nodes; node < graph->nodes + end_node; node++) {
+        if (tensors[node->output])
+            continue;
         const int count = (int)shape_elements(node->shape);
         struct arena scratch = {0};
         const struct step step = {&scratch,
@@ -205,6 +204,14 @@ const float **integer_reference_run(struct arena *arena, const struct graph *gra
         tensors[node->output] = step.out;
         arena_free(&scratch);
     }
+}
+
+const float **integer_reference_run(struct arena *arena, const struct graph *graph, const float *input)
+{
+    const float **tensors = ARENA_NEW(arena, const float *, graph->tensor_count);
+
+    tensors[INPUT_TENSOR] = input;
+    integer_reference_continue(arena, graph, tensors, graph->node_count);
     return tensors;
 }
 
