@@ -5,8 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+void close_apertures(struct core *core)
+{
+    memset(core->apertures, 0, (size_t)core->engine->aperture_count * sizeof *core->apertures);
+}
+
 void core_map(struct core *core, uint32_t address, uint32_t bytes, uint8_t *data)
 {
+    close_apertures(core);
     for (uint64_t offset = 0; offset < bytes; offset += PAGE_BYTES)
         core->pages[(address + offset) / PAGE_BYTES] = data ? pool_offset(data + offset) : 0;
 }
@@ -210,6 +216,30 @@ void checked_store(struct core *core, device_pointer pointer, const struct site 
 
     if (data)
         memcpy(data, core->value, site->bytes);
+}
+
+static void open_aperture(const struct core *core, struct aperture *aperture, device_pointer base)
+{
+    const struct object *object = &core->engine->objects[tag_of(base)];
+    const uint32_t address = address_of(base), first = address / PAGE_BYTES, offset = core->pages[first];
+
+    if (!offset || offset & PAGE_IS_CACHED || !object_holds(object, address, 1))
+        return;
+    const uint64_t end = (uint64_t)object->address + object->bytes;
+    uint64_t page = first + 1;
+
+    while (page * PAGE_BYTES < end && core->pages[page] == offset + (page - first) * PAGE_BYTES)
+        page++;
+    aperture->bytes = (page * PAGE_BYTES < end ? page * PAGE_BYTES : end) - address;
+    aperture->data = core->engine->pool + offset + address % PAGE_BYTES;
+    aperture->states = state_of(aperture->data);
+}
+
+const uint8_t *checked_run(struct core *core, device_pointer pointer, const struct site *site, device_pointer base)
+{
+    if (core->apertures[site->aperture].bytes == 0)
+        open_aperture(core, &core->apertures[site->aperture], base);
+    return site->writes ? access_at_site(core, pointer, site, ACCESS_WRITE) : checked_load(core, pointer, site);
 }
 
 void checked_move(struct core *core, device_pointer to, device_pointer from, uint64_t bytes)

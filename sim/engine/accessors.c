@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_HOST_ARGUMENTS = 4, LIKELY_WEIGHT = 100000 };
+enum { MOST_HOST_ARGUMENTS = 4, LIKELY_WEIGHT = 100000, WIDEST_STATES = 64 };
 
 /* What an inline accessor is given. */
 enum parameter { CORE, PAGES, POINTER, SITE, ALIGNMENT_MASK, VALUE };
@@ -57,11 +57,17 @@ LLVMValueRef emit_host_call(const struct emitter *emitter, void (*function)(void
 
 static LLVMValueRef host_pointer(const struct emitter *emitter, LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
 {
-    return emit_from_word(emitter, LLVMBuildAdd(emitter->builder, base, emit_number(emitter, offset), ""),
-                          LLVMPointerType(type, 0));
+    LLVMValueRef index = emit_number(emitter, offset);
+
+    if (is_pointer(base)) /* which lets the vectoriser see that accesses are neighbours */
+        return LLVMBuildBitCast(
+            emitter->builder,
+            LLVMBuildGEP2(emitter->builder, LLVMInt8TypeInContext(emitter->engine->context), base, &index, 1, ""),
+            LLVMPointerType(type, 0), "");
+    return emit_from_word(emitter, LLVMBuildAdd(emitter->builder, base, index, ""), LLVMPointerType(type, 0));
 }
 
-static LLVMValueRef host_load(const struct emitter *emitter, LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
+LLVMValueRef emit_host_load(const struct emitter *emitter, LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
 {
     LLVMValueRef load = LLVMBuildLoad2(emitter->builder, type, host_pointer(emitter, type, base, offset), "");
 
@@ -69,7 +75,7 @@ static LLVMValueRef host_load(const struct emitter *emitter, LLVMTypeRef type, L
     return load;
 }
 
-static void host_store(const struct emitter *emitter, LLVMValueRef value, LLVMValueRef base, uint64_t offset)
+void emit_host_store(const struct emitter *emitter, LLVMValueRef value, LLVMValueRef base, uint64_t offset)
 {
     LLVMSetAlignment(LLVMBuildStore(emitter->builder, value, host_pointer(emitter, LLVMTypeOf(value), base, offset)),
                      1);
@@ -77,18 +83,18 @@ static void host_store(const struct emitter *emitter, LLVMValueRef value, LLVMVa
 
 void emit_core_store(const struct emitter *emitter, size_t offset, LLVMValueRef value)
 {
-    host_store(emitter, value, emitter->core, offset);
+    emit_host_store(emitter, value, emitter->core, offset);
 }
 
 void emit_prologue(struct emitter *emitter)
 {
-    emitter->core = host_load(emitter, emitter->i64, emit_host_address(emitter, &emitter->engine->running), 0);
-    emitter->pages = host_load(emitter, emitter->i64, emitter->core, offsetof(struct core, pages));
+    emitter->core = emit_host_load(emitter, emitter->i64, emit_host_address(emitter, &emitter->engine->running), 0);
+    emitter->pages = emit_host_load(emitter, emitter->i64, emitter->core, offsetof(struct core, pages));
 }
 
 static LLVMValueRef slow_load(const struct emitter *emitter, LLVMTypeRef type, LLVMValueRef pointer, LLVMValueRef site)
 {
-    return host_load(emitter, type, EMIT_CALL(emitter, checked_load, pointer, site), 0);
+    return emit_host_load(emitter, type, EMIT_CALL(emitter, checked_load, pointer, site), 0);
 }
 
 static void slow_store(const struct emitter *emitter, LLVMValueRef value, LLVMValueRef pointer, LLVMValueRef site)
@@ -149,7 +155,7 @@ static LLVMValueRef with_number(const struct emitter *emitter, LLVMOpcode opcode
 
 static LLVMValueRef load_u32(const struct emitter *emitter, LLVMValueRef base, uint64_t offset)
 {
-    return emit_to_word(emitter, host_load(emitter, emitter->i32, base, offset));
+    return emit_to_word(emitter, emit_host_load(emitter, emitter->i32, base, offset));
 }
 
 static LLVMValueRef each_state(LLVMTypeRef type, uint64_t state)
@@ -206,8 +212,8 @@ static LLVMValueRef check_inline(const struct accessor *accessor, LLVMTypeRef st
     LLVMValueRef data = LLVMBuildAdd(builder, page, with_number(emitter, LLVMURem, address, PAGE_BYTES), "");
 
     data = with_number(emitter, LLVMAdd, data, (uintptr_t)emitter->engine->pool);
-    LLVMValueRef states =
-        LLVMBuildAnd(builder, host_load(emitter, states_type, data, POOL_BYTES), each_state(states_type, mask), "");
+    LLVMValueRef states = LLVMBuildAnd(builder, emit_host_load(emitter, states_type, data, POOL_BYTES),
+                                       each_state(states_type, mask), "");
 
     expect(accessor, LLVMBuildICmp(builder, LLVMIntEQ, states, each_state(states_type, expected), ""), slow);
     return data;
@@ -221,7 +227,7 @@ static LLVMValueRef define_load(const struct emitter *outer, LLVMTypeRef type, L
     LLVMBasicBlockRef slow = new_block(&accessor);
     LLVMValueRef data = check_inline(&accessor, states_type, needed | BYTE_INCOMING | BYTE_DEAD, needed, slow);
 
-    LLVMBuildRet(emitter->builder, host_load(emitter, type, data, 0));
+    LLVMBuildRet(emitter->builder, emit_host_load(emitter, type, data, 0));
     LLVMPositionBuilderAtEnd(emitter->builder, slow);
     LLVMBuildRet(emitter->builder, slow_load(emitter, type, accessor.parameters[POINTER], accessor.parameters[SITE]));
     LLVMDisposeBuilder(emitter->builder);
@@ -235,8 +241,8 @@ static LLVMValueRef define_store(const struct emitter *outer, LLVMTypeRef type, 
     LLVMBasicBlockRef slow = new_block(&accessor);
     LLVMValueRef data = check_inline(&accessor, states_type, UINT8_MAX & ~BYTE_WRITTEN, BYTE_ALLOCATED, slow);
 
-    host_store(emitter, each_state(states_type, BYTE_ALLOCATED | BYTE_WRITTEN), data, POOL_BYTES);
-    host_store(emitter, accessor.parameters[VALUE], data, 0);
+    emit_host_store(emitter, each_state(states_type, BYTE_ALLOCATED | BYTE_WRITTEN), data, POOL_BYTES);
+    emit_host_store(emitter, accessor.parameters[VALUE], data, 0);
     LLVMBuildRetVoid(emitter->builder);
     LLVMPositionBuilderAtEnd(emitter->builder, slow);
     slow_store(emitter, accessor.parameters[VALUE], accessor.parameters[POINTER], accessor.parameters[SITE]);
@@ -294,6 +300,80 @@ void emit_store(struct emitter *emitter, LLVMValueRef value, LLVMValueRef pointe
     call_accessor(emitter, map_get(&emitter->stores, type), pointer, site, value);
 }
 
+/* As many states, of `bytes`, as one instruction of the host may take, all equal to `state`. */
+static LLVMValueRef leading_states(const struct emitter *emitter, uint32_t bytes, uint64_t state)
+{
+    const unsigned count = (unsigned)min_int(1 << (31 - __builtin_clz(bytes)), WIDEST_STATES);
+    LLVMValueRef words[WIDEST_STATES / sizeof(uint64_t)];
+
+    if (count <= sizeof(uint64_t))
+        return each_state(LLVMIntTypeInContext(emitter->engine->context, 8 * count), state);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        words[i] = each_state(emitter->i64, state);
+    return LLVMConstVector(words, count / sizeof(uint64_t));
+}
+
+/* Goes on if the bytes are allocated and nothing else, but that they must or, if it `writes`, may be written. */
+static void expect_plain(const struct accessor *accessor, LLVMValueRef states, uint32_t bytes, bool writes,
+                         LLVMBasicBlockRef slow)
+{
+    const struct emitter *emitter = &accessor->emitter;
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef plain = leading_states(emitter, bytes, BYTE_ALLOCATED | BYTE_WRITTEN);
+    const uint32_t count = (uint32_t)LLVMStoreSizeOfType(emitter->engine->layout, LLVMTypeOf(plain));
+    LLVMValueRef found = LLVMBuildOr(builder, emit_host_load(emitter, LLVMTypeOf(plain), states, 0),
+                                     leading_states(emitter, bytes, writes ? BYTE_WRITTEN : 0), "");
+    LLVMValueRef differs = LLVMBuildBitCast(builder, LLVMBuildICmp(builder, LLVMIntNE, found, plain, ""),
+                                            LLVMIntTypeInContext(emitter->engine->context, (count + 7) / 8), "");
+
+    expect(accessor, LLVMBuildIsNull(builder, differs, ""), slow);
+    if (count < bytes)
+        expect_plain(accessor, with_number(emitter, LLVMAdd, states, count), bytes - count, writes, slow);
+    if (writes)
+        emit_host_store(emitter, plain, states, 0);
+}
+
+/* Takes the aperture's address for its PAGES, and the aperture's pointer as its VALUE. */
+static LLVMValueRef define_run(const struct emitter *outer, uint32_t bytes, bool writes)
+{
+    const struct accessor accessor = start_accessor(outer, outer->i64, outer->i64);
+    const struct emitter *emitter = &accessor.emitter;
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef aperture = accessor.parameters[PAGES], pointer = accessor.parameters[POINTER];
+    LLVMValueRef offset =
+        with_number(emitter, LLVMAnd, LLVMBuildSub(builder, pointer, accessor.parameters[VALUE], ""), UINT32_MAX);
+    LLVMValueRef room = emit_host_load(emitter, emitter->i64, aperture, offsetof(struct aperture, bytes));
+    LLVMBasicBlockRef slow = new_block(&accessor);
+
+    expect(&accessor, LLVMBuildICmp(builder, LLVMIntULE, with_number(emitter, LLVMAdd, offset, bytes), room, ""), slow);
+    LLVMValueRef data = emit_host_load(emitter, emitter->i64, aperture, offsetof(struct aperture, data));
+    LLVMValueRef states = emit_host_load(emitter, emitter->i64, aperture, offsetof(struct aperture, states));
+
+    data = LLVMBuildAdd(builder, data, offset, "");
+    expect(&accessor,
+           LLVMBuildIsNull(builder, LLVMBuildAnd(builder, data, accessor.parameters[ALIGNMENT_MASK], ""), ""), slow);
+    expect_plain(&accessor, LLVMBuildAdd(builder, states, offset, ""), bytes, writes, slow);
+    LLVMBuildRet(builder, data);
+    LLVMPositionBuilderAtEnd(builder, slow);
+    LLVMBuildRet(builder,
+                 EMIT_CALL(emitter, checked_run, pointer, accessor.parameters[SITE], accessor.parameters[VALUE]));
+    LLVMDisposeBuilder(builder);
+    return accessor.function;
+}
+
+LLVMValueRef emit_run(struct emitter *emitter, LLVMValueRef pointer, const struct site *site, LLVMValueRef base)
+{
+    LLVMValueRef *function = &emitter->runs[site->writes][site->bytes];
+    struct emitter caller = *emitter;
+
+    if (!*function)
+        *function = define_run(emitter, site->bytes, site->writes);
+    caller.pages = with_number(emitter, LLVMAdd, emitter->core,
+                               offsetof(struct core, apertures) + (size_t)site->aperture * sizeof(struct aperture));
+    return emit_from_word(emitter, call_accessor(&caller, *function, pointer, site, base),
+                          LLVMPointerType(LLVMInt8TypeInContext(emitter->engine->context), 0));
+}
+
 /* Takes the remaining budget as its VALUE. */
 static LLVMValueRef define_tick(const struct emitter *outer)
 {
@@ -316,13 +396,15 @@ void emit_count(const struct emitter *emitter, int64_t *counter)
 {
     LLVMValueRef address = emit_host_address(emitter, counter);
 
-    host_store(emitter, with_number(emitter, LLVMAdd, host_load(emitter, emitter->i64, address, 0), 1), address, 0);
+    emit_host_store(emitter, with_number(emitter, LLVMAdd, emit_host_load(emitter, emitter->i64, address, 0), 1),
+                    address, 0);
 }
 
 void emit_steps(struct emitter *emitter, uint64_t steps, const struct site *site)
 {
     const size_t offset = offsetof(struct core, budget);
-    LLVMValueRef budget = with_number(emitter, LLVMSub, host_load(emitter, emitter->i64, emitter->core, offset), steps);
+    LLVMValueRef budget =
+        with_number(emitter, LLVMSub, emit_host_load(emitter, emitter->i64, emitter->core, offset), steps);
 
     emit_core_store(emitter, offset, budget);
     if (!site)

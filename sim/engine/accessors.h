@@ -9,8 +9,9 @@ struct emitter {
     LLVMModuleRef module;
     LLVMBuilderRef builder;
     LLVMTypeRef i32, i64;
-    LLVMValueRef core, pages; /* of the function that is being built */
-    struct map loads, stores; /* from a type to its inline accessor */
+    LLVMValueRef core, pages;                   /* of the function that is being built */
+    struct map loads, stores;                   /* from a type to its inline accessor */
+    LLVMValueRef runs[2][MOST_VALUE_BYTES + 1]; /* likewise, for reading and for writing, by size */
     LLVMValueRef tick;
 };
 
@@ -24,6 +25,9 @@ LLVMValueRef emit_from_word(const struct emitter *emitter, LLVMValueRef word, LL
 LLVMValueRef emit_host_call(const struct emitter *emitter, void (*function)(void), LLVMValueRef *words);
 #define EMIT_CALL(emitter, function, ...)                                                                              \
     emit_host_call(emitter, (void (*)(void))(function), (LLVMValueRef[]){__VA_ARGS__, NULL})
+/* Unchecked, at a host address that is a word or a pointer to bytes. */
+LLVMValueRef emit_host_load(const struct emitter *emitter, LLVMTypeRef type, LLVMValueRef base, uint64_t offset);
+void emit_host_store(const struct emitter *emitter, LLVMValueRef value, LLVMValueRef base, uint64_t offset);
 /* Stores into the struct core. */
 void emit_core_store(const struct emitter *emitter, size_t offset, LLVMValueRef value);
 
@@ -34,6 +38,8 @@ LLVMValueRef emit_load(struct emitter *emitter, LLVMTypeRef type, LLVMValueRef p
                        bool is_hot);
 void emit_store(struct emitter *emitter, LLVMValueRef value, LLVMValueRef pointer, const struct site *site,
                 bool is_hot);
+/* Checks all of a site's bytes, through its aperture from `base`, and yields a host pointer to them. */
+LLVMValueRef emit_run(struct emitter *emitter, LLVMValueRef pointer, const struct site *site, LLVMValueRef base);
 /* Adds one to a counter of the host's. */
 void emit_count(const struct emitter *emitter, int64_t *counter);
 /* Advances the core's clock. With a `site`, it also gives way there if its turn is over. */

@@ -52,6 +52,7 @@ void frame_enter(struct core *core, const struct function *function)
         core->engine->board->entered(core, function);
     core->frames[core->frame_count++] = (struct frame){function, core->site, core->stack_pointer, core->local_count};
     core->site = NULL;
+    close_apertures(core);
     push(core, FRAME_BYTES, LEAST_ALIGNMENT);
 }
 
@@ -62,6 +63,7 @@ void frame_leave(struct core *core)
     if (frame->function->watch && core->engine->board->left)
         core->engine->board->left(core, frame->function);
     core->frame_count--;
+    close_apertures(core);
     core->site = frame->call;
     core->stack_pointer = frame->stack_pointer;
     core->local_count = frame->local_count;
@@ -107,7 +109,8 @@ uint64_t call_service(struct core *core, const struct service *service, uint64_t
 {
     union value arguments[MOST_SERVICE_ARGUMENTS]; /* a copy, since a service may call device code */
 
-    memcpy(arguments, core->arguments, sizeof arguments);
+    for (uint64_t i = 0; i < count; i++) /* word by word, as they were just stored */
+        arguments[i].u64 = ((const volatile union value *)core->arguments)[i].u64;
     return service->call(core, arguments, (int)count).u64;
 }
 

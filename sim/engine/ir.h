@@ -90,9 +90,30 @@ struct block_facts {
 /* From each block of the function to its struct block_facts. */
 struct map find_loops(struct arena *arena, LLVMValueRef function);
 
+/* ---- runs.c ---- */
+
+struct access_run {
+    uint32_t bytes;
+    int aperture;
+    LLVMValueRef base; /* an unused instruction, whose operand stays the aperture's pointer as that is lowered */
+    LLVMValueRef data; /* for lowering to set: where the bytes are on the host, once they have been checked */
+};
+
+struct run_member {
+    struct access_run *run;
+    uint32_t offset;
+};
+
+/* From each load or store that can go through an aperture, to its struct run_member. */
+struct map find_runs(struct arena *arena, struct engine *engine, LLVMValueRef function);
+
 /* ---- lower.c ---- */
 
-/* Rewrites a copy of the engine's module so that it runs on the host and touches only the board's memories. */
+/* Whether all that is done with a load's value is to store it. */
+bool is_only_moved(LLVMValueRef load);
+/* Rewrites a copy of the engine's module so that it runs on the host and touches only the board's memories. A board's
+ * `prepare` may give a function the attribute `hot`, if it reaches no device register and repays a longer build: its
+ * accesses are then checked in runs, through apertures, and its steps are counted only roughly. */
 bool lower_module(struct engine *engine, LLVMModuleRef module);
 
 /* ---- jit.c ---- */

@@ -12,6 +12,8 @@
 #define COMBINE "instcombine"
 #endif
 
+#define TIDYING "globaldce,always-inline,function(early-cse," COMBINE "),globaldce"
+
 static LLVMTargetMachineRef host_machine(struct engine *engine)
 {
     char *triple = LLVMGetDefaultTargetTriple(), *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
@@ -94,7 +96,8 @@ static LLVMMemoryBufferRef compile_for_host(struct engine *engine, LLVMTargetMac
     if (lower_module(engine, module)) {
         LLVMStripModuleDebugInfo(module);
         hide_names(engine, module);
-        if (run_passes(engine, module, "globaldce,always-inline,function(early-cse," COMBINE "),globaldce", machine) &&
+        if (run_passes(engine, module, engine->aperture_count > 0 ? TIDYING ",function(slp-vectorizer)" : TIDYING,
+                       machine) &&
             LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object))
             diag_error(engine->diag, NOWHERE, "cannot build for the virtual board: %s", message);
     }

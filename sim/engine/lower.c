@@ -17,6 +17,8 @@ struct lowering {
     const struct function *record; /* NULL in one of the chip's instructions */
     bool is_schedule;
     bool is_hot; /* the current block */
+    struct map runs;
+    uint64_t unpaid_steps;
 };
 
 static bool refuse(const struct lowering *lowering, LLVMValueRef instruction, const char *what)
@@ -68,7 +70,7 @@ static bool replace_with_word(const struct lowering *lowering, LLVMValueRef inst
                                     : NULL);
 }
 
-static bool is_only_moved(LLVMValueRef load)
+bool is_only_moved(LLVMValueRef load)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(load); use; use = LLVMGetNextUse(use))
         if (!LLVMIsAStoreInst(LLVMGetUser(use)) || LLVMGetOperand(LLVMGetUser(use), 1) == load)
@@ -79,6 +81,27 @@ static bool is_only_moved(LLVMValueRef load)
 static LLVMValueRef tie(const struct lowering *lowering, LLVMValueRef word)
 {
     return lowering->is_schedule ? word : EMIT_CALL(&lowering->emitter, tie_to_buffer, word);
+}
+
+/* The first of a run's members checks all of it. */
+static bool lower_member(struct lowering *lowering, LLVMValueRef instruction, LLVMValueRef pointer, struct site *site)
+{
+    struct emitter *emitter = &lowering->emitter;
+    const struct run_member *member = map_get(&lowering->runs, instruction);
+    struct access_run *run = member->run;
+
+    map_put(&lowering->runs, instruction, NULL); /* its address may become another instruction's */
+    site->bytes = run->bytes;
+    site->aperture = run->aperture;
+    site->writes = LLVMIsAStoreInst(instruction);
+    if (!run->data)
+        run->data =
+            emit_run(emitter, LLVMBuildSub(lowering->builder, pointer, emit_number(emitter, member->offset), ""), site,
+                     word_operand(lowering, run->base, 0));
+    if (!site->writes)
+        return replace(instruction, emit_host_load(emitter, LLVMTypeOf(instruction), run->data, member->offset));
+    emit_host_store(emitter, LLVMGetOperand(instruction, 0), run->data, member->offset);
+    return replace(instruction, NULL);
 }
 
 static bool lower_access(struct lowering *lowering, LLVMValueRef instruction)
@@ -99,6 +122,8 @@ static bool lower_access(struct lowering *lowering, LLVMValueRef instruction)
         return refuse(lowering, instruction, "an atomic access");
     if (site->bytes > MOST_VALUE_BYTES || LLVMGetTypeKind(type) == LLVMStructTypeKind)
         return refuse(lowering, instruction, "an access to a value of this type");
+    if (map_get(&lowering->runs, instruction))
+        return lower_member(lowering, instruction, pointer, site);
     if (stores) {
         if (is_pointer(value) && !lowering->engine->board->wide_pointers)
             EMIT_CALL(emitter, remember_pointer, pointer, emit_to_word(emitter, value));
@@ -397,6 +422,11 @@ static void end_block(struct lowering *lowering, LLVMValueRef terminator, const 
 {
     if (facts->runs)
         emit_count(&lowering->emitter, facts->runs);
+    if (lowering->runs.count > 0) { /* a hot function pays for its blocks together */
+        lowering->unpaid_steps += steps;
+        steps = facts->closes_loop || LLVMIsAReturnInst(terminator) ? lowering->unpaid_steps : 0;
+        lowering->unpaid_steps -= steps;
+    }
     if (steps > 0 || facts->closes_loop)
         emit_steps(&lowering->emitter, steps, facts->closes_loop ? new_site(lowering, terminator) : NULL);
 }
@@ -423,6 +453,9 @@ static bool lower_function(struct lowering *lowering, LLVMValueRef function)
     const struct board *board = lowering->engine->board;
     const struct map loops = find_loops(&lowering->scratch, function);
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);
+
+    lowering->runs = has_attribute(function, "hot") ? find_runs(&lowering->scratch, lowering->engine, function)
+                                                    : (struct map){.arena = &lowering->scratch};
     LLVMValueRef first = LLVMGetFirstInstruction(entry);
 
     lowering->function = function;

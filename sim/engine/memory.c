@@ -74,6 +74,8 @@ uint8_t *engine_memory(struct engine *engine, uint64_t bytes)
     return extend_pool(engine, (uint64_t)round_up_i64((int64_t)bytes, GAP_BYTES) + GAP_BYTES) ? data : NULL;
 }
 
+typedef uint64_t many_states __attribute__((vector_size(32), aligned(1), may_alias));
+
 static uint64_t eight_states(const uint8_t *states)
 {
     uint64_t eight;
@@ -88,6 +90,9 @@ static inline void update_states(uint8_t *states, size_t bytes, unsigned set, un
 {
     size_t i = 0;
 
+    for (; i + sizeof(many_states) <= bytes; i += sizeof(many_states))
+        *(many_states *)(states + i) = (*(many_states *)(states + i) & ~(clear * EACH_BYTE)) | set * EACH_BYTE |
+                                       (*(const many_states *)(others + i) & taken * EACH_BYTE);
     for (; i + sizeof(uint64_t) <= bytes; i += sizeof(uint64_t)) {
         const uint64_t eight = (eight_states(states + i) & ~(clear * EACH_BYTE)) | set * EACH_BYTE |
                                (eight_states(others + i) & taken * EACH_BYTE);
@@ -108,6 +113,12 @@ size_t memory_find(const uint8_t *data, size_t bytes, unsigned mask, unsigned ex
     const uint8_t *states = state_of(data);
     size_t i = 0;
 
+    for (; i + sizeof(many_states) <= bytes; i += sizeof(many_states)) {
+        const many_states wrong = (*(const many_states *)(states + i) & mask * EACH_BYTE) ^ expected * EACH_BYTE;
+
+        if (wrong[0] | wrong[1] | wrong[2] | wrong[3])
+            break;
+    }
     while (i + sizeof(uint64_t) <= bytes && (eight_states(states + i) & mask * EACH_BYTE) == expected * EACH_BYTE)
         i += sizeof(uint64_t);
     while (i < bytes && (states[i] & mask) == expected)

@@ -42,7 +42,8 @@ static inline uint32_t tag_of(device_pointer pointer)
 struct site {
     LLVMMetadataRef location; /* may be NULL */
     uint32_t bytes, alignment;
-    bool is_volatile;
+    int aperture;
+    bool is_volatile, writes;
     bool is_only_moved; /* what it loads is only stored again */
 };
 
@@ -80,7 +81,7 @@ struct engine {
     LLVMOrcLLJITRef jit;
     struct symbol **symbols;
     struct function_record *functions;
-    int symbol_count, function_count;
+    int symbol_count, function_count, aperture_count;
     struct map records; /* from a global or a defined function to its record */
 
     void *reservation;
@@ -119,11 +120,21 @@ struct stored_pointer {
 
 enum core_status { CORE_IDLE, CORE_READY, CORE_BLOCKED };
 
+/* The bytes from a pointer on that lie in its object and are mapped in one piece. An access within them needs only its
+ * states checked. The first access opens an aperture; a call, a return or a change of the map closes them all. */
+struct aperture {
+    uint64_t bytes; /* 0 while it is closed */
+    uint8_t *data, *states;
+};
+
+enum { MOST_APERTURES = 256 };
+
 struct core {
     /* Lowered code uses these. */
     int64_t budget; /* steps until `deadline` */
     const struct site *site;
     uint32_t *pages; /* each page's offset in the pool; 0, where nothing is allocated, if it is not mapped */
+    struct aperture apertures[MOST_APERTURES];
     uint32_t recent_lines[RECENT_LINES];
     union value arguments[MOST_SERVICE_ARGUMENTS];
     uint8_t value[MOST_VALUE_BYTES]; /* on its way to a store, or from a device register */
@@ -171,6 +182,9 @@ void memories_free(struct engine *engine);
 /* Zeroed host memory that costs nothing until it is used. */
 void *host_reserve(size_t bytes);
 
+/* access.c */
+void close_apertures(struct core *core);
+
 /* core.c */
 void cores_free(struct engine *engine);
 
@@ -183,6 +197,8 @@ struct location site_location(struct engine *engine, LLVMMetadataRef location);
 /* access.c. A load returns where its value is; a store finds its own in core->value. */
 const uint8_t *checked_load(struct core *core, device_pointer pointer, const struct site *site);
 void checked_store(struct core *core, device_pointer pointer, const struct site *site);
+/* For an access that missed the site's aperture, which starts at `base`. Returns where its bytes are. */
+const uint8_t *checked_run(struct core *core, device_pointer pointer, const struct site *site, device_pointer base);
 void checked_move(struct core *core, device_pointer to, device_pointer from, uint64_t bytes);
 void checked_fill(struct core *core, device_pointer to, uint64_t byte, uint64_t bytes);
 device_pointer tie_to_buffer(struct core *core, device_pointer pointer);

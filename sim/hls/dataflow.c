@@ -222,9 +222,12 @@ void dataflow_access(struct fpga *fpga, struct placement *placement, const struc
 {
     const uint32_t size = placement->array->element_bytes, start = access->address - placement->address;
 
-    for (uint32_t at = start, bytes; at < start + access->bytes; at += bytes) {
-        bytes = (uint32_t)min_i64(size - at % size, start + access->bytes - at);
-        touch(fpga, placement->fifo, access->kind == ACCESS_WRITE ? WRITER : READER, at / size, at % size, bytes);
+    for (uint32_t element = start / size, offset = start % size, left = access->bytes; left > 0;
+         element++, offset = 0) {
+        const uint32_t bytes = (uint32_t)min_i64(size - offset, left);
+
+        touch(fpga, placement->fifo, access->kind == ACCESS_WRITE ? WRITER : READER, element, offset, bytes);
+        left -= bytes;
     }
 }
 

@@ -301,6 +301,8 @@ static void replace_pragmas(const struct work *work, LLVMTargetDataRef layout)
 
         if (array)
             directive_finish(array, layout);
+        if (array && array->is_local && !array->is_registers) /* so that watching it does not slow other locals */
+            LLVMSetAlignment(variable, PAGE_BYTES);
         if (array && array->is_registers && array->is_local)
             LLVMSetValueName2(variable, REGISTERS_NAME, strlen(REGISTERS_NAME));
         else if (array)
@@ -325,6 +327,8 @@ static bool for_functions(struct kernel *kernel, struct engine *engine, LLVMModu
 static bool finish_function(const struct work *work)
 {
     replace_pragmas(work, LLVMGetModuleDataLayout(LLVMGetGlobalParent(work->function)));
+    if (work->kernel->master_count > 0 && !work->engine->board->is_brief) /* a network may take 10^9 trips */
+        add_attribute(work->function, "hot");
     if (work->kernel->timetable)
         timetable_add_ticks(work->kernel, work->engine, work->function);
     return true;

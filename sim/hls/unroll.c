@@ -1,12 +1,17 @@
 /* The kernel with its loops unrolled as the pragmas say. */
 #include "sim/hls/kernel.h"
 
+#include "support/integers.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Support.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define LOOP_HINTS "llvm.loop"
 #define IN_FULL    "llvm.loop.unroll.full"
+
+enum { SMALL_NEST = 6000 }; /* instructions, before they are simplified */
 
 static unsigned hints_kind(LLVMContextRef context)
 {
@@ -84,15 +89,45 @@ static void lift_size_limit(void)
     is_lifted = true;
 }
 
-/* The host would take longer to compile every lane than it saves in running them. */
-static void unroll_only_innermost(struct arena *arena, LLVMValueRef function)
+/* The constant that a loop's test compares with, which is its trips if it counts up from 0. */
+static int64_t likely_trips(const struct loop *loop)
+{
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->blocks[0]);
+    LLVMValueRef test = LLVMIsABranchInst(branch) && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
+
+    return test && LLVMIsAICmpInst(test) && LLVMIsAConstantInt(LLVMGetOperand(test, 1))
+               ? min_i64(llabs(LLVMConstIntGetSExtValue(LLVMGetOperand(test, 1))), SMALL_NEST)
+               : SMALL_NEST;
+}
+
+/* Its instructions once it is unrolled, with the loops in it. */
+static int64_t unrolled_size(const struct map *loops, const struct loop *nest)
+{
+    int64_t size = 0;
+
+    for (int i = 0; i < nest->block_count; i++) {
+        int64_t copies = 1;
+
+        for (const struct loop *loop = ((const struct block_facts *)map_get(loops, nest->blocks[i]))->loop;
+             loop && loop != nest->parent; loop = loop->parent)
+            copies = min_i64(copies * likely_trips(loop), SMALL_NEST);
+        for (EACH_INSTRUCTION(instruction, nest->blocks[i]))
+            size += copies;
+    }
+    return size;
+}
+
+/* The host would take longer to compile every lane than it saves in running them. In a hot function small nests are
+ * unrolled too, since that turns their arrays into the host's registers. */
+static void limit_unrolling(struct arena *arena, LLVMValueRef function)
 {
     const struct map loops = find_loops(arena, function);
 
     for (EACH_BLOCK(block, function)) {
         const struct block_facts *facts = map_get(&loops, block);
 
-        if (facts->loop && facts->loop->blocks[0] == block && !facts->is_innermost)
+        if (facts->loop && facts->loop->blocks[0] == block && !facts->is_innermost &&
+            (!has_attribute(function, "hot") || unrolled_size(&loops, facts->loop) > SMALL_NEST))
             loop_set_unrolling(facts->loop, false);
     }
 }
@@ -103,12 +138,13 @@ LLVMModuleRef unrolled_copy(struct engine *engine, LLVMModuleRef module)
 
     for (EACH_FUNCTION(function, module))
         if (!LLVMIsDeclaration(function))
-            unroll_only_innermost(engine->arena, function);
+            limit_unrolling(engine->arena, function);
     lift_size_limit();
-    bool is_sound = run_passes(engine, copy,
-                               "function(loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>,instsimplify,"
-                               "simplifycfg,sroa,early-cse,simplifycfg,loop-mssa(licm),adce)",
-                               NULL);
+    bool is_sound =
+        run_passes(engine, copy,
+                   "function(simplifycfg,loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>,instsimplify,"
+                   "simplifycfg,sroa,early-cse,simplifycfg,loop-mssa(licm),adce)",
+                   NULL);
 
     for (EACH_FUNCTION(function, copy))
         is_sound = is_sound && (LLVMIsDeclaration(function) || check_unrolled(engine, function));
