@@ -5,6 +5,7 @@
 #include "codegen/project.h"
 #include "ir/network.h"
 #include "ir/program.h"
+#include "passes/check.h"
 
 struct compilation {
     const struct chip *chip;
@@ -37,6 +38,9 @@ struct backend {
     const struct kernel *const *(*fit)(struct arena *arena, struct diag *diag, struct chip *chip,
                                        enum element_type type);
     json_t *(*resources)(const struct chip *chip, enum element_type type);
+    /* Optional: a group's traffic, where the program's copies are not all of it. */
+    struct traffic (*traffic)(const struct chip *chip, const struct graph *graph, const struct program *program,
+                              int group);
     bool lacks_portable; /* the portable kernels cannot run on its chips, so its own are all that there are */
 };
 

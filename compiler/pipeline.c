@@ -93,7 +93,11 @@ static bool plan_and_lower(const struct session *session, struct build *build)
         return false;
     build->program = lower_plan(session->arena, problem->chip, problem->graph, build->plan);
     build->traffic = ARENA_NEW(session->arena, struct traffic, build->plan->group_count);
-    return check_program(session->diag, problem->chip, problem->graph, build->plan, build->program, build->traffic);
+    if (!check_program(session->diag, problem->chip, problem->graph, build->plan, build->program, build->traffic))
+        return false;
+    for (int i = 0; build->target->backend->traffic && i < build->plan->group_count; i++)
+        build->traffic[i] = build->target->backend->traffic(problem->chip, problem->graph, build->program, i);
+    return true;
 }
 
 static enum fusion fusion_of(const char *word)

@@ -41,7 +41,7 @@ static json_t *planned_traffic(const struct build *build, int first_group, int e
         sum.weight_bytes += build->traffic[i].weight_bytes;
         sum.activation_bytes += build->traffic[i].activation_bytes;
     }
-    return build->chip.dma.present ? traffic_json(sum) : NULL;
+    return build->chip.dma.present || build->target->backend->traffic ? traffic_json(sum) : NULL;
 }
 
 static json_t *group_json(const struct build *build, int index)

@@ -25,6 +25,9 @@ struct weight_block {
     int first_channel, channels, first_depth, depth;
 };
 
+struct estimate;
+struct tiling;
+
 struct kernel {
     const char *algorithm;    /* its name in plans: "direct", "depthwise", "winograd4", "portable", ... */
     const char *function;     /* its name in the runtime; NULL if the back end generates it */
@@ -39,6 +42,10 @@ struct kernel {
      * and `tile` is of the last op's output. */
     const char *(*group_fault)(const struct chip *chip, const struct node *nodes, const struct kernel *const *kernels,
                                int count, struct tile_shape tile);
+    /* Optional, on a chip without DMA: the estimate of a group that starts with this kernel. The group takes no fewer
+     * cycles than `needs` gives for its calls. */
+    struct estimate (*estimate)(const struct chip *chip, const struct graph *graph, const struct node *nodes, int count,
+                                const struct tiling *tiling);
     /* The planner tries tiles that are multiples of these; 0 means 1. Edge tiles and pinned ones may be any size,
      * except that tiles always start on a multiple of `channels` and of `depth`. */
     struct tile_shape granule;

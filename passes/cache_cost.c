@@ -112,6 +112,9 @@ struct estimate cached_estimate(const struct chain *chain, const struct tiling *
                                 const struct schedule *schedule, const struct tile_cost *cost)
 {
     const struct chip *chip = chain->chip;
+
+    if (tiling->kernels[0]->estimate)
+        return tiling->kernels[0]->estimate(chip, chain->graph, chain->nodes, chain->count, tiling);
     const int sharers = max_int(tiling->pixel_parts * tiling->filter_parts, LEAST_SHARERS);
     const struct cached_group group = {chain,
                                        tiling,

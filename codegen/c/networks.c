@@ -57,3 +57,28 @@ const char *network_variable(struct arena *arena, const char *type, const struct
     return compilation->id == 0 ? arena_printf(arena, "%s_first", type)
                                 : arena_printf(arena, "%s_of_%s", type, compilation->name);
 }
+
+void add_linux_network(struct project *project)
+{
+    static const char *const files[] = {"runtime/host/network/network.h", "runtime/host/network/network.c",
+                                        "runtime/tile.h", NULL};
+
+    add_network_runtime(project);
+    project_add_runtime(project, files);
+}
+
+void print_model_outline(struct text *out, const struct compilation *compilation)
+{
+    const struct shape input = compilation->network->input;
+
+    text_printf(out,
+                "\nconst struct rt_model %s = {\n    .outline = {\n"
+                "        .rows = %d,\n        .cols = %d,\n        .channels = %d,\n        .letterbox = %d,\n"
+                "        .group_count = %d,\n        .output_count = RT_OUTPUT_COUNT,\n        .outputs = rt_outputs,\n"
+                "        .arena_bytes = %" PRId64 ",\n        .blob_offset = %" PRId64 ",\n"
+                "        .blob_bytes = %" PRId64 ",\n        .blob_layout = 0x%08" PRIX32 "U,\n    },\n",
+                network_variable(out->arena, "rt_model", compilation), input.rows, input.cols, input.channels,
+                compilation->network->letterbox, compilation->program->phase_count,
+                compilation->program->arena_bytes[compilation->chip->roles[ROLE_EXTERNAL]], compilation->blob_offset,
+                compilation->blob_bytes, compilation->blob_layout);
+}

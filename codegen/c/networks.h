@@ -16,4 +16,9 @@ const char *network_variable(struct arena *arena, const char *type, const struct
 /* Defines TYPEs, a list of pointers to those, and TYPE_count. The first network's must be defined already. */
 void print_network_table(struct text *out, const char *type, const struct compilation *first);
 
+/* Adds the API that a Linux program has for networks, on a CPU or with a card, but for rt.h and the runner. */
+void add_linux_network(struct project *project);
+/* Starts the definition of a network's struct rt_model, with its outline. */
+void print_model_outline(struct text *out, const struct compilation *compilation);
+
 #endif

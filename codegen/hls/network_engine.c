@@ -6,12 +6,24 @@
 
 #include <inttypes.h>
 
-enum { FEWEST_FILTERS = 4, SMALLEST_TILE = 16 << 10, PAIR = 2, BEAT_BITS = 8 * RT_BEAT_BYTES, PORTS = 4 };
+enum {
+    FEWEST_FILTERS = 4,
+    SMALLEST_TILE = 16 << 10,
+    TILE_GRAIN = 2 * RT_BEAT_BYTES,
+    BEAT_BITS = 8 * RT_BEAT_BYTES,
+    PORTS = 4
+};
+
+/* 40 inputs by 32 filters is the most that fits the KU5P's DSP slices; a stripe is the next power of two. */
+static const struct engine_size integer_shape = {.chunk = 40, .patch_cols = 3, .stripe_bytes = 2 * RT_BEAT_BYTES};
+static const struct engine_size float_shape = {true, .chunk = 8, .patch_cols = 1, .stripe_bytes = RT_BEAT_BYTES};
 
 /* Estimates, since none of this has been synthesised. Control covers the counters and short FIFOs of all processes.
  * A float lane has room for all the activations that the engine takes. */
 static const struct resources control = {{[RESOURCE_DSP] = 4, [RESOURCE_LUT] = 9000, [RESOURCE_FF] = 14000}};
 static const struct resources port = {{[RESOURCE_LUT] = 1500, [RESOURCE_FF] = 3000}};
+static const struct resources bank_address = {{[RESOURCE_LUT] = 45, [RESOURCE_FF] = 40}};
+static const struct resources tap = {{[RESOURCE_LUT] = 30, [RESOURCE_FF] = 64}};
 static const struct resources integer_product = {{[RESOURCE_DSP] = 1, [RESOURCE_LUT] = 40, [RESOURCE_FF] = 100}};
 static const struct resources integer_lane = {{[RESOURCE_DSP] = 8, [RESOURCE_LUT] = 1600, [RESOURCE_FF] = 2000}};
 static const struct resources float_lane = {{[RESOURCE_DSP] = 200, [RESOURCE_LUT] = 15000, [RESOURCE_FF] = 22000}};
@@ -24,15 +36,18 @@ static void add_parts(struct resources *used, const struct resources *part, int6
 
 static struct engine_size size_with(enum element_type type, int filters, int64_t tile_bytes)
 {
-    const bool on_floats = !is_integer(type);
+    struct engine_size size = is_integer(type) ? integer_shape : float_shape;
 
-    return (struct engine_size){on_floats, filters, on_floats ? RT_BEAT_WORDS : RT_BEAT_BYTES,
-                                on_floats ? filters / 2 : min_int(filters, RT_BEAT_BYTES / 2), tile_bytes};
+    size.filters = filters;
+    size.lanes = filters / 2;
+    size.tile_bytes = tile_bytes;
+    return size;
 }
 
 static struct resources resources_with(struct engine_size size, enum ram sums_ram)
 {
     const int products = size.filters * size.chunk, sum_bits = PAIR * size.filters * 32;
+    const int cell_bytes = size.on_floats ? 4 : 1, banks = (PAIR + 1) * size.stripe_bytes / cell_bytes;
     struct resources used = control;
 
     add_parts(&used, &port, PORTS);
@@ -44,11 +59,17 @@ static struct resources resources_with(struct engine_size size, enum ram sums_ra
         add_parts(&used, &integer_product, products);
         add_banks(&used, RAM_BLOCK, size.lanes, RT_LOOK_UP_BEATS * RT_BEAT_WORDS, 32);
     }
-    add_multiplexers(&used, RT_BEAT_BYTES, (PAIR + 2) * BEAT_BITS); /* rotations: in, out, and for each pixel */
-    add_banks(&used, RAM_BLOCK, PAIR * RT_BEAT_BYTES, 2 * size.tile_bytes / RT_BEAT_BYTES, 8);
+    /* The input's two copies and the results are each read a stripe at a time, and written a beat at a time. */
+    add_multiplexers(&used, size.stripe_bytes / cell_bytes, (PAIR + 1) * size.chunk * cell_bytes * 8LL);
+    add_multiplexers(&used, RT_BEAT_BYTES / cell_bytes, 2 * BEAT_BITS);
+    add_parts(&used, &bank_address, banks);
+    add_banks(&used, RAM_BLOCK, banks, 2 * size.tile_bytes / size.stripe_bytes, 8 * cell_bytes);
+    add_parts(&used, &tap, (int64_t)size.filters * RT_PATCH_ROWS * size.patch_cols);
+    add_banks(&used, RAM_BLOCK, 1, RT_LONGEST_LINE, (RT_PATCH_ROWS - 1) * size.filters * PAIR * 8 * cell_bytes);
     add_banks(&used, sums_ram, 1, RT_SUMS_DEPTH, sum_bits);
     add_banks(&used, RAM_BLOCK, 1, RT_QUEUED_SUMS, sum_bits);
-    add_banks(&used, RAM_BLOCK, PORTS, 2 * RT_MOST_BURSTS * RT_BURST_BEATS, BEAT_BITS); /* three ports, and numbers */
+    /* The buffers of three ports, and the FIFOs of numbers and weights. */
+    add_banks(&used, RAM_BLOCK, PORTS + 1, 2 * RT_MOST_BURSTS * RT_BURST_BEATS, BEAT_BITS);
     add_banks(&used, RAM_LUT, size.lanes, RT_MOST_CHANNELS / size.lanes, size.on_floats ? 32 : 32 * RT_RECORD_WORDS);
     return used;
 }
@@ -123,9 +144,9 @@ static bool can_have_engine(struct diag *diag, const struct chip *chip, int64_t 
                          FEWEST_FILTERS, most, filters);
     if (chip->cores != 1 || chip->roles[ROLE_SHARED] != NO_MEMORY || chip->roles[ROLE_STAGING] != NO_MEMORY)
         return DIAG_FAIL(diag, NOWHERE, "an FPGA has one engine, so `cores` must be 1 and no memory is shared");
-    if (tiles->size < 2 * RT_BEAT_BYTES || tiles->size % RT_BEAT_BYTES != 0 || external->alignment < RT_BEAT_BYTES)
-        return DIAG_FAIL(diag, NOWHERE, "the size of %s, from %d up, and the alignment of %s must be multiples of %d",
-                         tiles->name, 2 * RT_BEAT_BYTES, external->name, RT_BEAT_BYTES);
+    if (tiles->size < TILE_GRAIN || tiles->size % TILE_GRAIN != 0 || external->alignment < RT_BEAT_BYTES)
+        return DIAG_FAIL(diag, NOWHERE, "the size of %s must be a multiple of %d, and the alignment of %s one of %d",
+                         tiles->name, TILE_GRAIN, external->name, RT_BEAT_BYTES);
     return true;
 }
 
@@ -133,7 +154,7 @@ bool engine_fit(struct arena *arena, struct diag *diag, struct chip *chip, enum 
 {
     const struct fabric fabric = fabric_beside_ddr(chip);
     const int64_t asked = chip_figure(chip, "engine_filters"), largest = chip->memories[chip->roles[ROLE_TILES]].size;
-    const int most = size_with(type, 0, 0).chunk;
+    const int most = is_integer(type) ? RT_BEAT_BYTES : RT_BEAT_WORDS;
     enum resource lacking = RESOURCE_COUNT;
     struct resources used = {0};
 
@@ -141,7 +162,7 @@ bool engine_fit(struct arena *arena, struct diag *diag, struct chip *chip, enum 
         return false;
     for (int filters = asked ? (int)asked : most; filters >= max_i64(asked, FEWEST_FILTERS); filters /= 2) {
         for (int64_t bytes = largest; bytes >= min_i64(largest, SMALLEST_TILE);
-             bytes = bytes / (2 * RT_BEAT_BYTES) * RT_BEAT_BYTES) {
+             bytes = bytes / (2 * TILE_GRAIN) * TILE_GRAIN) {
             const struct engine_size size = size_with(type, filters, bytes);
 
             used = resources_with(size, sums_ram_for(size, &fabric));

@@ -5,11 +5,15 @@
 #include "codegen/hls/fabric.h"
 #include "ir/graph.h"
 
+enum { PAIR = 2 }; /* pixels in the array at once, except in 16 bits */
+
 struct engine_size {
     bool on_floats;
     int filters, chunk; /* the array's two sides */
     int lanes;          /* results that are finished in a cycle */
-    int64_t tile_bytes;
+    int patch_cols;     /* of the patch that the line buffers give a filter */
+    int stripe_bytes;   /* across all the banks of a tile */
+    int64_t tile_bytes; /* for a tile's input, and again for its results */
 };
 
 /* Makes the engine as large as fits, and records that in the chip: `units.engine_filters`, unless it is set already,

@@ -1,84 +1,33 @@
 #include "codegen/hls/network_kernels.h"
 
+#include "codegen/hls/network_estimate.h"
+#include "codegen/hls/network_weights.h"
 #include "codegen/integer_kernels.h"
 #include "codegen/portable_kernels.h"
+#include "passes/cost.h"
 #include "runtime/hls/network/table.h"
 #include "support/integers.h"
 
-#include <string.h>
-
-/* Estimates, in cycles: filling a process's pipeline, a tile's transfers apart from their beats, and a short burst. */
-enum { PIPELINE_CYCLES = 40, TRANSFER_CYCLES = 400, SHORT_BURST_CYCLES = 4 };
-enum { PAIR = 2, RECORD_BYTES = 4 * RT_RECORD_WORDS };
-
-_Static_assert(sizeof(struct rt_channel) == RECORD_BYTES, "a record is a struct rt_channel");
-_Static_assert(RT_LOOK_UP_BEATS *RT_BEAT_WORDS > RT_TABLE_SEGMENTS, "the table must fit its beats");
+/* The host's instructions for each number that it converts. */
+enum { TO_INTEGER_STEPS = 19, TO_FLOAT_STEPS = 11 };
 
 static bool is_dense(const struct node *node)
 {
     return node->op == OP_CONV && node->parameters.group_outputs == node->shape.channels;
 }
 
-static int group_outputs(const struct node *node)
+static const char *size_fault(struct engine_size size, enum engine_method method, const struct node *node,
+                              struct tile_shape tile, bool pools)
 {
-    return node->op == OP_CONV ? node->parameters.group_outputs : 1;
-}
+    const struct engine_job job = engine_job_of(size, method, node, tile, pools);
+    const int64_t row = engine_row_bytes(size, node, &job, (int64_t)job.src_channels * element_bytes(node->type), 0);
+    const int64_t results = (int64_t)tile.rows * job.cols / (pools ? 4 : 1) * tile.channels;
 
-/* Where groups do not fill blocks evenly, every block reads all the tile's inputs, with zeros for other groups'. */
-static void choose_inputs(struct engine_size size, const struct node *node, struct tile_shape tile,
-                          struct engine_job *job)
-{
-    const struct rt_layer *layer = &node->parameters;
-    const int groups = divide_up(tile.channels, group_outputs(node));
-
-    job->src_channels = job->run = job->inputs = groups * tile.depth;
-    job->window_rows = node->op == OP_ADD ? 2 : layer->window_rows;
-    job->window_cols = node->op == OP_ADD ? 1 : layer->window_cols;
-    if (node->op == OP_CONV && job->src_channels == node->src.shape.channels && layer->dilation == 1 &&
-        (groups == 1 || job->blocks == 1)) {
-        job->run = job->inputs = job->src_channels * layer->window_cols;
-        job->window_cols = 1;
-    } else if (groups > 1 && size.filters % group_outputs(node) == 0) {
-        job->block_step = size.filters / group_outputs(node) * tile.depth;
-        job->run = min_int(job->inputs, job->block_step);
-    }
-}
-
-struct engine_job engine_job_of(struct engine_size size, const struct node *node, struct tile_shape tile)
-{
-    const int width = node->type == TYPE_I16 ? 2 : 1;
-    const bool has_records = node->op == OP_CONV || (node->op == OP_ADD && !size.on_floats);
-    const bool has_table =
-        has_records && !size.on_floats && rt_negative_slope(node->parameters.activation) == RT_BY_TABLE;
-    struct engine_job job = {.blocks = divide_up(tile.channels, size.filters),
-                             .chunk_beats = node->op == OP_CONV ? width * size.filters : 0,
-                             .pairs = divide_up(tile.rows * tile.cols, PAIR),
-                             .part_shift = min_int(tile.channels, size.filters) > size.lanes,
-                             .look_up_beats = has_table ? RT_LOOK_UP_BEATS : 0};
-
-    choose_inputs(size, node, tile, &job);
-    job.chunks = (int)min_i64(INT32_MAX,
-                              (int64_t)job.blocks * job.window_rows * job.window_cols * divide_up(job.run, size.chunk));
-    job.trips = width * job.pairs;
-    job.chunk_cycles = max_int(max_int(job.trips, job.chunk_beats), RT_SHORTEST_CHUNK);
-    job.record_beats = has_records ? job.blocks * size.filters * RECORD_BYTES / RT_BEAT_BYTES : 0;
-    return job;
-}
-
-static struct shape source_shape(const struct node *node, const struct engine_job *job, struct tile_shape tile)
-{
-    const struct region_map map = op_info(node->op)->reads(node);
-
-    return (struct shape){axis_map_span(map.rows, tile.rows) * (node->op == OP_ADD ? 2 : 1),
-                          axis_map_span(map.cols, tile.cols), job->src_channels};
-}
-
-static const char *size_fault(struct engine_size size, const struct node *node, struct tile_shape tile)
-{
-    const struct engine_job job = engine_job_of(size, node, tile);
-
-    if (shape_elements(source_shape(node, &job, tile)) * element_bytes(node->type) > size.tile_bytes)
-        return "a tile's input must fit the engine's tile memory";
+    if (job.src_rows * row * (node->op == OP_ADD ? 2 : 1) > size.tile_bytes ||
+        results * element_bytes(node->output_type) > size.tile_bytes)
+        return "a tile's input and its results must each fit the engine's tile memory";
+    if (method == METHOD_SWEEP && job.walk_cols > RT_LONGEST_LINE)
+        return "a tile is wider than the engine's line buffers";
     if (job.blocks * size.filters > RT_MOST_CHANNELS || (int64_t)job.blocks * job.trips > RT_SUMS_DEPTH)
         return "a tile has more channels or sums than the engine can hold";
     if (job.chunks > RT_MOST_CHUNKS || (int64_t)job.chunks * job.chunk_beats > RT_MOST_WEIGHTS)
@@ -86,7 +35,7 @@ static const char *size_fault(struct engine_size size, const struct node *node, 
     return NULL;
 }
 
-/* The engine activates and then pools, which gives the same only if the activation never falls. */
+/* The engine pools and then activates, which gives the same only if the activation never falls. */
 static bool halves_exactly(const struct node *node)
 {
     const struct rt_layer *layer = &node->parameters;
@@ -101,13 +50,18 @@ static bool halves_exactly(const struct node *node)
 static const char *group_fault(const struct chip *chip, const struct node *nodes, const struct kernel *const *kernels,
                                int count, struct tile_shape tile)
 {
+    const struct engine_size size = engine_size_of(chip, nodes->type);
+    const enum engine_method method = engine_method_of(kernels[0]);
+
     if (count > 1 && (count > 2 || runs_on_host(kernels[0]) || runs_on_host(kernels[1]) || nodes->op != OP_CONV ||
                       !halves_exactly(&nodes[1]) ||
                       (nodes[0].parameters.activation != RT_LINEAR && nodes[1].parameters.activation != RT_LINEAR)))
         return "the engine fuses only a convolution and a 2x2 maxpool that halves it, with one activation";
+    if (count > 1 && (method == METHOD_SWEEP || (method == METHOD_FOLDED && engine_fold(size, nodes) > PAIR)))
+        return "the engine fuses no maxpool with a sweep, or with more than two folded pixels";
     tile.rows *= count;
     tile.cols *= count;
-    return size_fault(engine_size_of(chip, nodes->type), nodes, tile);
+    return size_fault(size, method, nodes, tile, count > 1);
 }
 
 static bool fills_blocks(struct engine_size size, const struct node *node)
@@ -122,150 +76,162 @@ static bool has_circuit(int activation)
            activation == RT_MISH;
 }
 
-static bool engine_accepts(const struct chip *chip, const struct node *node)
+static bool engine_accepts(const struct chip *chip, const struct node *node, enum engine_method method)
 {
     const struct engine_size size = engine_size_of(chip, node->type);
     const struct rt_layer *layer = &node->parameters;
     const int depth = node->op == OP_CONV ? layer->group_inputs : 1;
-    const bool shares_block = !is_dense(node) && fills_blocks(size, node);
-    const struct tile_shape smallest = {1, 1,
-                                        fills_blocks(size, node) ? min_int(node->shape.channels, size.filters) : 1,
-                                        shares_block ? depth : min_int(depth, size.chunk)};
+    const bool in_blocks = fills_blocks(size, node) || method == METHOD_FOLDED;
+    const bool in_parts = method == METHOD_PLAIN && (is_dense(node) || !in_blocks);
+    const struct tile_shape smallest = {1, 1, in_blocks ? min_int(node->shape.channels, size.filters) : 1,
+                                        in_parts ? min_int(depth, size.chunk) : depth};
 
     if (node->op != OP_CONV && node->op != OP_MAXPOOL &&
         (node->op != OP_ADD || !shape_equal(node->side.shape, node->shape)))
         return false;
     if (node->type == TYPE_I8 && (int64_t)layer->window_rows * layer->window_cols * depth > RT_RUN_I8)
         return false;
-    return (!size.on_floats || has_circuit(layer->activation)) && !size_fault(size, node, smallest);
+    return (!size.on_floats || has_circuit(layer->activation)) && !size_fault(size, method, node, smallest, false);
 }
 
 static bool accepts_in_blocks(const struct chip *chip, const struct node *node)
 {
-    return engine_accepts(chip, node) && fills_blocks(engine_size_of(chip, node->type), node);
+    return engine_accepts(chip, node, METHOD_PLAIN) && fills_blocks(engine_size_of(chip, node->type), node);
 }
 
 static bool accepts_by_groups(const struct chip *chip, const struct node *node)
 {
-    return engine_accepts(chip, node) && !fills_blocks(engine_size_of(chip, node->type), node);
+    return engine_accepts(chip, node, METHOD_PLAIN) && !fills_blocks(engine_size_of(chip, node->type), node);
 }
 
-static int64_t load_cycles(const struct node *node, const struct engine_job *job, struct tile_shape tile)
+static bool accepts_folded(const struct chip *chip, const struct node *node)
 {
-    const struct shape source = source_shape(node, job, tile);
-    const int pixels = source.channels == node->src.shape.channels && node->src.slice_count == 1 ? source.cols : 1;
-    const int64_t beats = divide_up_i64((int64_t)pixels * source.channels * element_bytes(node->type), RT_BEAT_BYTES);
-
-    return TRANSFER_CYCLES + (int64_t)source.rows * source.cols / pixels * max_i64(beats + 1, SHORT_BURST_CYCLES);
+    return engine_fold(engine_size_of(chip, node->type), node) > 1 && engine_accepts(chip, node, METHOD_FOLDED);
 }
 
-/* The slowest process sets the pace. A maxpool that halves is nearly always fused, and then costs nothing. */
-static struct kernel_needs engine_needs(const struct chip *chip, const struct node *node, struct tile_shape tile)
+static bool accepts_swept(const struct chip *chip, const struct node *node)
 {
-    const struct engine_job job = engine_job_of(engine_size_of(chip, node->type), node, tile);
-    const int64_t block_cycles = (int64_t)PAIR * job.pairs << job.part_shift;
-    const int64_t stalls = max_int(job.trips - RT_QUEUED_SUMS, 0) * (block_cycles / job.trips - 1);
-    const int64_t multiplying = PIPELINE_CYCLES + job.chunk_beats + (int64_t)job.chunks * job.chunk_cycles;
-    const int64_t finishing =
-        job.look_up_beats * RT_BEAT_WORDS + job.record_beats + job.blocks * (block_cycles + PIPELINE_CYCLES);
-    const int64_t cycles =
-        max_i64(max_i64(multiplying + job.blocks * stalls, finishing), load_cycles(node, &job, tile));
-
-    return (struct kernel_needs){
-        .cycles = halves_exactly(node) ? 0 : cycles,
-        .weight_bytes = (job.look_up_beats + job.record_beats + (int64_t)job.chunks * job.chunk_beats) * RT_BEAT_BYTES};
+    return engine_can_sweep(node) && engine_accepts(chip, node, METHOD_SWEEP);
 }
 
-/* Input `index` of the tile, in one cell of the window as the job sees it. Writes nothing for another group's. */
-static void pack_weight(const struct node *node, const struct engine_job *job, struct weight_block block, int channel,
-                        int cell, int index, char *to)
+/* A maxpool that halves may be fused, and then takes the array no time. */
+static struct kernel_needs needs_by(enum engine_method method, const struct chip *chip, const struct node *node,
+                                    struct tile_shape tile)
 {
-    const int own = index % job->src_channels - channel / group_outputs(node) * block.depth;
-    const int filter = block.first_channel + channel, input = block.first_depth + own;
-    const int row = cell / job->window_cols, col = cell % job->window_cols + index / job->src_channels;
+    const struct engine_job job = engine_job_of(engine_size_of(chip, node->type), method, node, tile, false);
 
-    if (index >= job->inputs || own < 0 || own >= block.depth)
-        return;
-    if (node->type == TYPE_F32)
-        memcpy(to, &(float){filter_weight(node, filter, input, row, col)}, sizeof(float));
-    else if (node->type == TYPE_I16)
-        memcpy(to, &(int16_t){(int16_t)quantised_weight(node, filter, input, row, col)}, sizeof(int16_t));
-    else
-        *to = (char)quantised_weight(node, filter, input, row, col);
+    return (struct kernel_needs){halves_exactly(node) ? 0 : engine_array_cycles(&job), engine_weight_bytes(&job)};
 }
 
-/* Chunks are ordered by block, row, column and place in the run. Each is [filter][input]. */
-static void pack_chunks(struct engine_size size, const struct node *node, const struct engine_job *job,
-                        struct weight_block block, char *to)
-{
-    const int pieces = divide_up(job->run, size.chunk), cells = job->window_rows * job->window_cols;
-    const size_t element = (size_t)element_bytes(node->type);
-
-    for (int chunk = 0; chunk < job->chunks; chunk++) {
-        const int start = chunk % pieces * size.chunk, cell = chunk / pieces % cells, pass = chunk / pieces / cells;
-
-        for (int channel = pass * size.filters; channel < (pass + 1) * size.filters;
-             channel++, to += element * (size_t)size.chunk)
-            for (int i = 0; channel < block.channels && i < min_int(size.chunk, job->run - start); i++)
-                pack_weight(node, job, block, channel, cell, pass * job->block_step + start + i,
-                            to + element * (size_t)i);
+/* Defines NAME_needs and NAME_pack. */
+#define METHOD_FUNCTIONS(name, method)                                                                                 \
+    static struct kernel_needs name##_needs(const struct chip *chip, const struct node *node, struct tile_shape tile)  \
+    {                                                                                                                  \
+        return needs_by(method, chip, node, tile);                                                                     \
+    }                                                                                                                  \
+    static void name##_pack(const struct chip *chip, const struct node *node, struct weight_block block,               \
+                            void *weights, void *bias)                                                                 \
+    {                                                                                                                  \
+        (void)bias;                                                                                                    \
+        engine_pack(engine_size_of(chip, node->type), method, node, block, weights);                                   \
     }
-}
 
-static void engine_pack(const struct chip *chip, const struct node *node, struct weight_block block, void *weights,
-                        void *bias)
-{
-    const struct engine_size size = engine_size_of(chip, node->type);
-    const struct engine_job job = engine_job_of(size, node, (struct tile_shape){1, 1, block.channels, block.depth});
-    char *records = (char *)weights + (size_t)job.look_up_beats * RT_BEAT_BYTES;
+METHOD_FUNCTIONS(plain, METHOD_PLAIN)
+METHOD_FUNCTIONS(folded, METHOD_FOLDED)
+METHOD_FUNCTIONS(swept, METHOD_SWEEP)
 
-    (void)bias;
-    if (job.look_up_beats > 0)
-        memcpy(weights, node->quantised.table, (RT_TABLE_SEGMENTS + 1) * sizeof(int32_t));
-    for (size_t i = 0; job.record_beats > 0 && i < (size_t)block.channels; i++) {
-        if (size.on_floats)
-            memcpy(records + i * RECORD_BYTES, node->filters.bias + block.first_channel + i, sizeof(float));
-        else
-            memcpy(records + i * RECORD_BYTES, node->quantised.channels + block.first_channel + i, RECORD_BYTES);
-    }
-    if (node->op == OP_CONV)
-        pack_chunks(size, node, &job, block, records + (size_t)job.record_beats * RT_BEAT_BYTES);
-}
-
-/* In the card's cycles, with a crossing of PCIe for the narrower of its two sides. */
+/* In the card's cycles. */
 static struct kernel_needs host_needs(const struct chip *chip, const struct node *node, struct tile_shape tile)
 {
     const bool on_integers = is_integer(node->type) || is_integer(node->output_type);
-    const int64_t bytes = (int64_t)tile.rows * tile.cols * tile.channels *
-                          min_int(element_bytes(node->type), element_bytes(node->output_type));
     struct kernel_needs needs = (on_integers ? integer_kernels : portable_kernels)[node->op]->needs(chip, node, tile);
 
-    needs.cycles = needs.cycles * chip->clock_mhz / chip_figure(chip, "host_mips") +
-                   bytes * chip->clock_mhz / max_i64(chip->dma.mb_per_s, 1);
+    if (node->op == OP_CONVERT)
+        needs.cycles = (int64_t)tile.rows * tile.cols * tile.channels *
+                       (is_integer(node->type) ? TO_FLOAT_STEPS : TO_INTEGER_STEPS);
+    needs.cycles = needs.cycles * chip->clock_mhz / chip_figure(chip, "host_mips");
     return needs;
+}
+
+static bool is_on_card(const struct chip *chip, const struct graph *graph, int node)
+{
+    return node != NO_NODE && engine_accepts(chip, &graph->nodes[node], METHOD_PLAIN);
+}
+
+static int64_t crossing_cycles(const struct chip *chip, const struct tensor *tensor)
+{
+    return chip->dma.latency_cycles + tensor_bytes(tensor) * chip->clock_mhz / max_i64(chip->dma.mb_per_s, 1);
+}
+
+/* The tensor that a group makes crosses PCIe if it is wanted on the other side, and the input before the first group.
+ */
+static int64_t pcie_cycles(const struct chip *chip, const struct graph *graph, const struct node *nodes, int count,
+                           bool on_card)
+{
+    const struct tensor *input = &graph->tensors[INPUT_TENSOR], *output = &graph->tensors[nodes[count - 1].output];
+    const bool stays = output->is_output ? !on_card
+                                         : is_on_card(chip, graph, output->last_reader) == on_card &&
+                                               is_on_card(chip, graph, (int)(nodes - graph->nodes) + count) == on_card;
+
+    return (stays ? 0 : crossing_cycles(chip, output)) +
+           (nodes == graph->nodes && on_card ? crossing_cycles(chip, input) : 0);
+}
+
+static struct estimate card_estimate(const struct chip *chip, const struct graph *graph, const struct node *nodes,
+                                     int count, const struct tiling *tiling)
+{
+    struct estimate estimate = engine_estimate(chip, graph, nodes, count, tiling);
+
+    estimate.cycles += pcie_cycles(chip, graph, nodes, count, true);
+    return estimate;
+}
+
+static struct estimate host_estimate(const struct chip *chip, const struct graph *graph, const struct node *nodes,
+                                     int count, const struct tiling *tiling)
+{
+    const struct shape shape = nodes[count - 1].shape;
+    const int64_t tiles = (int64_t)divide_up(shape.rows, tiling->tile.rows) * divide_up(shape.cols, tiling->tile.cols) *
+                          divide_up(shape.channels, tiling->tile.channels);
+    const int64_t crossing = pcie_cycles(chip, graph, nodes, count, false);
+    int64_t cycles = tiles * STEP_CYCLES * chip->clock_mhz / chip_figure(chip, "host_mips");
+
+    for (const struct node *node = nodes; node < nodes + count; node++)
+        cycles += host_needs(chip, node,
+                             (struct tile_shape){node->shape.rows, node->shape.cols, node->shape.channels,
+                                                 op_info(node->op)->reads(node).channels.window})
+                      .cycles;
+    return (struct estimate){cycles + crossing, cycles, crossing};
 }
 
 const struct kernel *const *engine_kernels(struct arena *arena, const struct chip *chip, enum element_type type)
 {
     const struct engine_size size = engine_size_of(chip, type);
-    struct kernel *rows = ARENA_NEW(arena, struct kernel, 2 + OP_COUNT);
-    const struct kernel **kernels = ARENA_NEW(arena, const struct kernel *, 3 + OP_COUNT);
-    int count = 2;
+    const char *const *names = engine_method_names;
+    const struct kernel own[] = {
+        {names[METHOD_PLAIN], .accepts = accepts_in_blocks, plain_needs, plain_pack,
+         .granule = {.channels = size.filters, .depth = size.chunk}},
+        {names[METHOD_PLAIN], .accepts = accepts_by_groups, plain_needs, plain_pack, .granule.depth = size.chunk},
+        {names[METHOD_FOLDED], .accepts = accepts_folded, folded_needs, folded_pack,
+         .granule = {.cols = PAIR, .channels = size.filters}, .whole_depth = true},
+        {names[METHOD_SWEEP], .accepts = accepts_swept, swept_needs, swept_pack,
+         .granule = {.rows = PAIR, .channels = size.filters}},
+    };
+    struct kernel *rows = ARENA_NEW(arena, struct kernel, COUNT_OF(own) + OP_COUNT);
+    const struct kernel **kernels = ARENA_NEW(arena, const struct kernel *, COUNT_OF(own) + OP_COUNT + 1);
+    size_t count = 0;
 
-    rows[0] = rows[1] = (struct kernel){.algorithm = "engine",
-                                        .accepts = accepts_by_groups,
-                                        .needs = engine_needs,
-                                        .pack = engine_pack,
-                                        .group_fault = group_fault,
-                                        .granule.depth = size.chunk};
-    rows[0].accepts = accepts_in_blocks;
-    rows[0].granule.channels = size.filters;
+    for (; count < COUNT_OF(own); count++) {
+        rows[count] = own[count];
+        rows[count].group_fault = group_fault;
+        rows[count].estimate = card_estimate;
+    }
     for (const struct kernel *const *each = size.on_floats ? portable_kernels : integer_kernels; *each; each++) {
         rows[count] = **each;
         rows[count].algorithm = "host";
-        rows[count++].needs = host_needs;
+        rows[count].needs = host_needs;
+        rows[count++].estimate = host_estimate;
     }
-    for (int i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         kernels[i] = &rows[i];
     return kernels;
 }

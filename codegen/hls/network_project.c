@@ -10,6 +10,7 @@
 #include "runtime/hls/network/table.h"
 #include "support/embedded.h"
 #include "support/files.h"
+#include "support/hash.h"
 #include "support/integers.h"
 
 #include <inttypes.h>
@@ -97,36 +98,26 @@ static void print_groups(struct text *out, const struct compilation *compilation
 static void print_model(struct text *out, const struct compilation *compilation, const struct command_table *table)
 {
     const int64_t *arena_bytes = compilation->program->arena_bytes;
-    const struct shape input = compilation->network->input;
     const int *roles = compilation->chip->roles;
 
-    text_printf(out, "\nconst struct rt_model %s = {\n", network_variable(out->arena, "rt_model", compilation));
     const struct {
         const char *name;
         int64_t value;
     } figures[] = {
-        {"rows", input.rows},
-        {"cols", input.cols},
-        {"channels", input.channels},
-        {"letterbox", compilation->network->letterbox},
         {"input_crosses", crosses(compilation, INPUT_TENSOR, true)},
-        {"group_count", compilation->program->phase_count},
         {"input_address", table->map.input},
         {"arena_address", table->map.arena},
         {"blob_address", table->map.blob},
         {"table_address", table->map.table},
-        {"arena_bytes", arena_bytes[roles[ROLE_EXTERNAL]]},
         {"table_bytes", table->bytes},
         {"tile_bytes", arena_bytes[roles[ROLE_TILES]]},
-        {"blob_offset", compilation->blob_offset},
-        {"blob_bytes", compilation->blob_bytes},
     };
+
+    print_model_outline(out, compilation);
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         text_printf(out, "    .%s = %" PRId64 ",\n", figures[i].name, figures[i].value);
-    text_printf(out,
-                "    .blob_layout = 0x%08" PRIX32 "U,\n    .output_count = RT_OUTPUT_COUNT,\n"
-                "    .outputs = rt_outputs,\n    .groups = rt_groups,\n    .table = %s,\n};\n",
-                compilation->blob_layout, table->bytes > 0 ? "rt_command_table" : "NULL");
+    text_printf(out, "    .groups = rt_groups,\n    .table = %s,\n};\n",
+                table->bytes > 0 ? "rt_command_table" : "NULL");
     if (compilation->id == 0)
         print_network_table(out, "rt_model", compilation);
 }
@@ -177,8 +168,9 @@ static enum element_type operand_type(const struct compilation *compilation)
 
 static void add_engine(struct project *project, const struct compilation *first, int64_t ddr_bytes, int network_count)
 {
-    static const char *const sources[] = {"channels.h", "memory.h",   "array.h",     "finish.h",
-                                          "rt_top.h",   "rt_top.cpp", "rt_bench.cpp"};
+    static const char *const sources[] = {"channels.h", "banks.h",  "memory.h",   "products.h",  "array.h",
+                                          "finish.h",   "rt_top.h", "rt_top.cpp", "rt_bench.cpp"};
+    static const char *const included[] = {TEMPLATES "table.h", "runtime/integer.h", "runtime/activation.h"};
     struct arena *arena = project->arena;
     const struct engine_size size = engine_size_of(first->chip, operand_type(first));
     const char *beats = arena_printf(arena, "%" PRId64, ddr_bytes / RT_BEAT_BYTES);
@@ -186,23 +178,40 @@ static void add_engine(struct project *project, const struct compilation *first,
         {"RT_SUMS_RAM", ram_names[engine_sums_ram(first->chip, operand_type(first))]},
         {"RT_QUEUED_SUMS", arena_printf(arena, "%d", RT_QUEUED_SUMS)},
         {"RT_SHORTEST_CHUNK", arena_printf(arena, "%d", RT_SHORTEST_CHUNK)},
+        {"RT_SHORTEST_LINE", arena_printf(arena, "%d", RT_SHORTEST_LINE)},
         {"RT_DDR_BEATS", beats},
         {NULL, NULL},
     };
+    const char *shape = arena_printf(arena,
+                                     "#define RT_ON_FLOATS %d\n#define RT_FILTERS %d\n#define RT_CHUNK %d\n"
+                                     "#define RT_PATCH_COLS %d\n#define RT_STRIPE_BYTES %d\n"
+                                     "#define RT_TILE_BYTES %" PRId64 "\n#define RT_ACTIVATIONS(X)%s\n",
+                                     size.on_floats, size.filters, size.chunk, size.patch_cols, size.stripe_bytes,
+                                     size.tile_bytes, size.on_floats ? activations_text(arena, first) : "");
+    uint64_t identity = hash_string(0, shape);
 
+    for (size_t i = 0; i < COUNT_OF(included); i++)
+        identity = hash_string(identity, embedded_text(included[i]));
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        const char *source = embedded_text(arena_printf(arena, TEMPLATES "%s", sources[i]));
+
+        identity = hash_string(identity, source);
+        project_add_text(project, path_join(arena, "engine", sources[i]),
+                         hls_respell(arena, source, TOOL_VITIS, values));
+    }
+    identity = (uint32_t)identity | 1;
     project_add_text(
         project, "engine/rt_config.h",
         arena_printf(arena,
-                     "/* The engine's size, as tilec fitted it to %s. The weights and the table depend on it. */\n"
-                     "#define RT_ON_FLOATS %d\n#define RT_FILTERS %d\n#define RT_LANES %d\n"
-                     "#define RT_TILE_BYTES %" PRId64 "\n#define RT_ACTIVATIONS(X)%s\n\n"
+                     "/* The engine's size, as tilec fitted it to %s. The weights and the table depend on "
+                     "it. */\n%s\n/* A hash of that and of the engine's sources, which the host asks for. */\n"
+                     "#define RT_IDENTITY 0x%08" PRIX64 "U\n\n"
                      "/* For the test bench. */\n#define RT_DDR_BEATS %s\n#define RT_NETWORK_COUNT %d\n",
-                     first->chip->name, size.on_floats, size.filters, size.lanes, size.tile_bytes,
-                     size.on_floats ? activations_text(arena, first) : "", beats, network_count));
-    for (size_t i = 0; i < COUNT_OF(sources); i++)
-        project_add_text(
-            project, path_join(arena, "engine", sources[i]),
-            hls_respell(arena, embedded_text(arena_printf(arena, TEMPLATES "%s", sources[i])), TOOL_VITIS, values));
+                     first->chip->name, shape, identity, beats, network_count));
+    project_add_text(project, "runtime/identity.c",
+                     arena_printf(arena,
+                                  "#include \"model.h\"\n\nconst uint32_t rt_engine_identity = 0x%08" PRIX64 "U;\n",
+                                  identity));
 }
 
 static void add_templates(struct project *project, const struct compilation *first)
@@ -215,6 +224,7 @@ static void add_templates(struct project *project, const struct compilation *fir
         {"NAME", as_comment(arena, path_name(first->network->source->path))},
         {"PREFIX", project->prefix},
         {"PART", chip_word(chip, "part")},
+        {"CPU", arena_printf(arena, "%s, from a Linux host with AMD's XDMA driver", chip_word(chip, "part"))},
         {"PERIOD", arena_printf(arena, "%.5g", 1000.0 / chip->clock_mhz)},
         {"ENGINE",
          arena_printf(arena,
@@ -229,18 +239,20 @@ static void add_templates(struct project *project, const struct compilation *fir
     project_add_template(project, "README.md", TEMPLATES "README.md.in", values);
     project_add_template(project, "Makefile", TEMPLATES "Makefile.in", values);
     project_add_template(project, "run_hls.tcl", TEMPLATES "run_hls.tcl.in", values);
-    project_add_template(project, "rt.h", TEMPLATES "rt.h", values);
+    project_add_template(project, "rt.h", "runtime/host/network/rt.h", values);
     project_add_template(project, "main.c", "runtime/host/network/main.c", values);
 }
 
 static bool emit(struct project *project, struct diag *diag, const struct compilation *first)
 {
-    static const char *const files[] = {TEMPLATES "card.h",     TEMPLATES "card.c",  TEMPLATES "model.h",
-                                        TEMPLATES "network.c",  TEMPLATES "table.h", "runtime/tile.h",
-                                        "runtime/activation.h", "runtime/integer.h", NULL};
+    static const char *const files[] = {TEMPLATES "card.h",      TEMPLATES "card.c",
+                                        TEMPLATES "model.h",     TEMPLATES "runner.c",
+                                        TEMPLATES "table.h",     "runtime/host/status.h",
+                                        "runtime/host/status.c", "runtime/activation.h",
+                                        "runtime/integer.h",     NULL};
     const struct memory *ddr = &first->chip->memories[first->chip->roles[ROLE_EXTERNAL]];
     const int64_t available = min_i64(memory_capacity(ddr, 0), INT32_MAX);
-    int64_t end = 0;
+    int64_t end = RT_FIRST_ADDRESS;
     int count = 0;
 
     for (const struct compilation *each = first; each; each = each->next, count++)
@@ -251,7 +263,7 @@ static bool emit(struct project *project, struct diag *diag, const struct compil
                          end, ddr->name, available);
     add_engine(project, first, end, count);
     add_templates(project, first);
-    add_network_runtime(project);
+    add_linux_network(project);
     project_add_runtime(project, files);
     add_network_ids(project, first);
     return true;
@@ -265,5 +277,17 @@ static const struct kernel *const *fit(struct arena *arena, struct diag *diag, s
     return engine_fit(arena, diag, chip, type) ? engine_kernels(arena, chip, type) : NULL;
 }
 
+/* The first group's reads are the network's input. */
+static struct traffic count_traffic(const struct chip *chip, const struct graph *graph, const struct program *program,
+                                    int group)
+{
+    const struct phase *phase = &program->phases[group];
+    const struct engine_beats beats = is_on_host(phase) ? (struct engine_beats){0} : engine_beats_of(chip, phase);
+    const bool is_output = graph->tensors[last_call(phase)->node->output].is_output;
+
+    return (struct traffic){beats.weights * RT_BEAT_BYTES,
+                            ((group > 0 ? beats.inputs : 0) + (is_output ? 0 : beats.results)) * RT_BEAT_BYTES};
+}
+
 const struct backend hls_backend = {
-    .fit = fit, .resources = engine_resources_json, .emit = emit, .lacks_portable = true};
+    .fit = fit, .traffic = count_traffic, .resources = engine_resources_json, .emit = emit, .lacks_portable = true};

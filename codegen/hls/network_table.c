@@ -1,7 +1,7 @@
 #include "codegen/hls/network_table.h"
 
-#include "codegen/hls/network_kernels.h"
-#include "runtime/hls/network/table.h"
+#include "codegen/hls/network_job.h"
+#include "codegen/hls/network_moves.h"
 #include "support/integers.h"
 
 #include <inttypes.h>
@@ -9,16 +9,11 @@
 
 #define LOWEST_FLOAT_BITS 0xFF7FFFFFU
 
-/* `bytes` at a time, in count[1] rows of count[0]. */
-struct walk {
-    int64_t start, bytes, count[2], stride[2];
-};
-
 /* What the program has put into one of its tile buffers. The engine's tile memory alternates between steps and keeps
  * nothing, so each step that reads the buffer repeats these. */
 struct contents {
     const struct region *region;
-    struct rt_transfer *transfers;
+    struct move *moves;
     int count;
     bool was_read;
 };
@@ -27,10 +22,12 @@ struct unrolling {
     struct arena *arena;
     const struct command_table *table;
     const struct phase *phase;
+    struct engine_size size;
     struct contents buffers[2]; /* a source and a side */
-    struct rt_step *steps;
-    struct rt_transfer *transfers;
-    int step_count, transfer_count;
+    struct rt_command *commands;
+    int count;
+    struct transfer_list transfers;
+    int64_t result_row; /* in the latest step's tile of results */
 };
 
 static int64_t ddr_address(const struct unrolling *unrolling, struct address address, const int64_t *values)
@@ -40,40 +37,6 @@ static int64_t ddr_address(const struct unrolling *unrolling, struct address add
     const int64_t start = space == SPACE_INPUT ? map->input : space == SPACE_BLOB ? map->blob : map->arena;
 
     return start + address.region->offset + expr_evaluate(address.offset, values);
-}
-
-static uint32_t wrap_of(int64_t cols, int64_t step, int64_t row)
-{
-    return (uint32_t)(row - (cols - 1) * step);
-}
-
-/* The most beats that `bytes` touch, from `start` plus any sum of strides that are ORed together in `strides`. */
-static uint32_t most_beats(int64_t start, int64_t strides, int64_t bytes)
-{
-    const int64_t grain = (strides | RT_BEAT_BYTES) & -(strides | RT_BEAT_BYTES);
-
-    return (uint32_t)divide_up_i64(RT_BEAT_BYTES - grain + start % grain + bytes, RT_BEAT_BYTES);
-}
-
-/* A fill is a transfer from a source of nothing. */
-static struct rt_transfer transfer_between(struct walk dst, struct walk src)
-{
-    const int64_t strides = (dst.count[0] > 1 ? src.stride[0] : 0) | (dst.count[1] > 1 ? src.stride[1] : 0);
-    const uint32_t beats = most_beats(src.start, strides, dst.bytes), runs = (uint32_t)(dst.count[0] * dst.count[1]);
-    const int64_t room = max_i64(1, min_i64(RT_MOST_BURSTS, RT_MOST_BURSTS * RT_BURST_BEATS / beats));
-
-    return (struct rt_transfer){.bytes = (uint32_t)dst.bytes,
-                                .beats = beats,
-                                .runs = runs,
-                                .cols = (uint32_t)dst.count[0],
-                                .cycles = runs * beats,
-                                .lead = (uint32_t)min_i64(runs, room),
-                                .src = (uint32_t)src.start,
-                                .src_step = (uint32_t)src.stride[0],
-                                .src_wrap = wrap_of(dst.count[0], src.stride[0], src.stride[1]),
-                                .dst = (uint32_t)dst.start,
-                                .dst_step = (uint32_t)dst.stride[0],
-                                .dst_wrap = wrap_of(dst.count[0], dst.stride[0], dst.stride[1])};
 }
 
 static bool is_empty(struct walk walk)
@@ -89,13 +52,13 @@ static struct contents *contents_of(struct unrolling *unrolling, const struct re
     return contents;
 }
 
-static void put(struct unrolling *unrolling, const struct region *region, struct rt_transfer transfer)
+static void put(struct unrolling *unrolling, const struct region *region, struct move move)
 {
     struct contents *contents = contents_of(unrolling, region);
 
     if (contents->was_read)
         *contents = (struct contents){.region = region};
-    *ARENA_APPEND(unrolling->arena, contents->transfers, contents->count) = transfer;
+    *ARENA_APPEND(unrolling->arena, contents->moves, contents->count) = move;
 }
 
 static void add_copy(struct unrolling *unrolling, const struct copy *copy, const int64_t *values)
@@ -109,7 +72,7 @@ static void add_copy(struct unrolling *unrolling, const struct copy *copy, const
         src.stride[i] = expr_evaluate(copy->src_stride[i], values);
     }
     if (!is_empty(dst))
-        put(unrolling, copy->dst.region, transfer_between(dst, src));
+        put(unrolling, copy->dst.region, (struct move){dst, src});
 }
 
 static void add_fill(struct unrolling *unrolling, const struct fill *fill, const int64_t *values)
@@ -121,14 +84,8 @@ static void add_fill(struct unrolling *unrolling, const struct fill *fill, const
                              {expr_evaluate(fill->count, values), 1},
                              {expr_evaluate(fill->stride, values), 0}};
 
-    if (is_empty(dst))
-        return;
-    struct rt_transfer transfer = transfer_between(dst, (struct walk){0});
-
-    transfer.is_fill = true;
-    transfer.pattern = fill->lowest ? lowest[fill->type] : 0;
-    transfer.lead = 0;
-    put(unrolling, fill->dst.region, transfer);
+    if (!is_empty(dst))
+        put(unrolling, fill->dst.region, (struct move){dst, .is_fill = true, fill->lowest ? lowest[fill->type] : 0});
 }
 
 static bool is_gathered(const struct unrolling *unrolling, struct address operand)
@@ -136,97 +93,98 @@ static bool is_gathered(const struct unrolling *unrolling, struct address operan
     return operand.region && operand.region->space == unrolling->table->chip->roles[ROLE_TILES];
 }
 
-/* Adds the transfers that bring an operand to `dst`: those of its buffer or, if it is used in place, one from there. */
-static void load_operand(struct unrolling *unrolling, struct address operand, struct walk dst, int64_t pixel,
-                         int64_t row, const int64_t *values)
+/* Adds the transfers that bring an operand to its place: those of its buffer or, if it is used in place, one from DDR.
+ * `area` is its pixels as the program lays them out. */
+static void load_operand(struct unrolling *unrolling, struct address operand, struct walk area, struct walk home,
+                         struct relayout relayout)
 {
-    if (is_gathered(unrolling, operand)) {
-        struct contents *contents = contents_of(unrolling, operand.region);
+    struct contents *contents = is_gathered(unrolling, operand) ? contents_of(unrolling, operand.region) : NULL;
 
-        contents->was_read = true;
-        for (int i = 0; i < contents->count; i++) {
-            struct rt_transfer *transfer =
-                ARENA_APPEND(unrolling->arena, unrolling->transfers, unrolling->transfer_count);
-
-            *transfer = contents->transfers[i];
-            transfer->dst += (uint32_t)dst.start;
-        }
+    if (!contents) {
+        transfers_add(&unrolling->transfers, (struct move){area, home}, relayout);
         return;
     }
-    const struct walk src = {ddr_address(unrolling, operand, values), .stride = {pixel, row}};
-
-    for (int i = 0; i < 2 && dst.stride[i] == dst.bytes && src.stride[i] == dst.bytes; i++) {
-        dst.bytes *= dst.count[i];
-        dst.count[i] = 1;
-    }
-    *ARENA_APPEND(unrolling->arena, unrolling->transfers, unrolling->transfer_count) = transfer_between(dst, src);
+    contents->was_read = true;
+    for (int i = 0; i < contents->count; i++)
+        transfers_add(&unrolling->transfers, contents->moves[i], relayout);
 }
 
-/* The tile's layout in the tile memory. A side is laid out as the source is, after it. */
+/* The tile's layout in the tile memory. A side is laid out as the source is, after it, and `start` is then its own. */
 static struct walk load_tile(struct unrolling *unrolling, const struct kernel_call *call, const struct rt_tile *tile,
                              const struct engine_job *job, const int64_t *values)
 {
-    const struct region_map map = op_info(call->node->op)->reads(call->node);
     const int64_t element = element_bytes(call->node->type), bytes = job->src_channels * element;
-    const int64_t cols = axis_map_span(map.cols, tile->cols);
-    struct walk layout = {0, bytes, {cols, axis_map_span(map.rows, tile->rows)}, {bytes, cols * bytes}};
+    const int64_t cols = axis_map_span(op_info(call->node->op)->reads(call->node).cols, tile->cols);
+    const struct address operands[] = {call->src, call->side};
+    const int64_t strides[][2] = {{element * tile->src_pixel, element * tile->src_row},
+                                  {element * tile->side_pixel, element * tile->side_row}};
+    const int count = call->side.region ? 2 : 1;
+    struct walk area = {0, bytes, {cols, job->src_rows}, {bytes, cols * bytes}};
 
-    if (is_gathered(unrolling, call->src) || is_gathered(unrolling, call->side)) {
-        layout.stride[0] = element * (is_gathered(unrolling, call->src) ? tile->src_pixel : tile->side_pixel);
-        layout.stride[1] = element * (is_gathered(unrolling, call->src) ? tile->src_row : tile->side_row);
+    for (int i = 0; i < count; i++)
+        if (is_gathered(unrolling, operands[i]))
+            memcpy(area.stride, strides[i], sizeof area.stride);
+    const int64_t pixel = area.stride[0],
+                  row = engine_row_bytes(unrolling->size, call->node, job, pixel, area.stride[1]);
+
+    for (int i = 0; i < count; i++) {
+        const int64_t start = i * row * job->src_rows;
+        const struct walk home = {is_gathered(unrolling, operands[i]) ? 0 : ddr_address(unrolling, operands[i], values),
+                                  .stride = {strides[i][0], strides[i][1]}};
+        const struct walk beyond = {cols * pixel, (job->src_cols - cols) * pixel, {job->src_rows, 1}, {row, 0}};
+
+        load_operand(unrolling, operands[i], area, home, (struct relayout){start, area.stride[1], row});
+        if (!is_empty(beyond))
+            transfers_add(&unrolling->transfers, (struct move){beyond, .is_fill = true},
+                          (struct relayout){start, row, row});
     }
-    load_operand(unrolling, call->src, layout, element * tile->src_pixel, element * tile->src_row, values);
-    if (call->side.region) {
-        layout.start = layout.count[1] * layout.stride[1];
-        load_operand(unrolling, call->side, layout, element * tile->side_pixel, element * tile->side_row, values);
-    }
-    return layout;
+    return (struct walk){row * job->src_rows, .stride = {pixel, row}};
 }
 
-/* The second pixel of a pair comes from the tile's later half. If their number is odd, the middle one is made twice.
- */
-static int second_pixel(const struct rt_tile *tile)
-{
-    return tile->rows * tile->cols / 2;
-}
-
-/* To be pooled, a pair is a pixel and the one below it. */
-static void set_source(struct rt_step *step, const struct node *node, const struct rt_tile *tile, struct walk layout)
+static void set_source(struct rt_step *step, const struct node *node, const struct engine_job *job, struct walk layout)
 {
     const struct region_map map = op_info(node->op)->reads(node);
-    const int64_t pixel = map.cols.step * layout.stride[0], row = map.rows.step * layout.stride[1];
-    const int second = step->pools ? tile->cols : second_pixel(tile);
+    const bool sweeps = job->method == METHOD_SWEEP;
+    const int64_t pixel = layout.stride[0] * (sweeps ? 1 : map.cols.step * job->fold);
+    const int64_t row = layout.stride[1] * map.rows.step, element = element_bytes(node->type);
+    const int cols = job->cols / job->fold;
 
-    step->window_row_step =
-        (uint32_t)(node->op == OP_ADD ? layout.start : node->parameters.dilation * layout.stride[1]);
-    step->window_col_step = (uint32_t)(node->parameters.dilation * layout.stride[0]);
-    step->src_cols = (uint32_t)tile->cols;
-    step->src_second = (uint32_t)(second / tile->cols * row + second % tile->cols * pixel);
-    step->src_second_left = (uint32_t)(tile->cols - 1 - second % tile->cols);
+    step->window_row_step = (uint32_t)(node->op == OP_ADD ? layout.start : job->cell_rows * layout.stride[1]);
+    step->window_col_step = (uint32_t)(job->cell_cols * layout.stride[0]);
+    step->line_bytes = (uint32_t)(job->line * element);
+    step->line_skip = (uint32_t)(job->line < job->run ? layout.stride[1] - job->line * element : 0);
+    step->src_cols = (uint32_t)job->walk_cols;
+    step->src_second = (uint32_t)(job->second / cols * row + job->second % cols * pixel);
+    step->src_second_left = (uint32_t)(job->walk_cols - 1 - job->second % cols);
     step->src_step = (uint32_t)pixel;
-    step->src_wrap = wrap_of(tile->cols, pixel, step->pools ? 2 * row : row);
+    step->src_wrap = wrap_of(job->walk_cols, pixel, sweeps ? layout.stride[1] : step->pools ? PAIR * row : row);
+    step->stride_mask = (uint32_t)(sweeps ? map.rows.step - 1 : 0);
 }
 
-static void set_destination(struct rt_step *step, struct engine_size size, const struct node *node,
-                            const struct rt_tile *tile, int64_t address)
+/* Of a 2x2 window, a trip holds the two rows unless it is wide, and a folded block the two columns. */
+static void set_results(struct unrolling *unrolling, struct rt_step *step, const struct node *node,
+                        const struct engine_job *job, int channels)
 {
-    const bool is_wide = node->output_type == TYPE_I16;
-    const int64_t element = element_bytes(node->output_type), part = (is_wide ? size.lanes : size.filters) * element;
-    const int64_t pixel = tile->dst_pixel * element, row = tile->dst_row * element;
-    const int second = second_pixel(tile);
+    const int element = element_bytes(node->output_type), pixel = channels * element;
 
-    step->beat_shift = most_beats(address, pixel | row | part, min_i64(part, tile->channels * element)) - 1;
-    step->result_shift = is_wide ? step->part_shift : 0;
-    step->result_bytes = (uint32_t)part;
+    step->pools_parts = step->pools && job->fold > 1;
+    step->pool_mask = step->pools ? (step->is_wide ? PAIR : 1) * (step->pools_parts ? 1 : PAIR) - 1 : 0;
+    step->pixels = (uint32_t)job->pixels;
     step->dst_element = (uint32_t)element;
-    step->dst_block = (uint32_t)(size.filters * element);
-    step->dst_bytes = (uint32_t)(tile->channels * element);
-    step->dst = (uint32_t)address;
-    step->dst_cols = (uint32_t)tile->cols;
-    step->dst_second = (uint32_t)(address + second / tile->cols * row + second % tile->cols * pixel);
-    step->dst_second_left = (uint32_t)(tile->cols - 1 - second % tile->cols);
-    step->dst_step = (uint32_t)pixel;
-    step->dst_wrap = wrap_of(tile->cols, pixel, row);
+    step->dst_part = (uint32_t)(job->fold > 1 ? job->fold / 2 * pixel : unrolling->size.lanes * element);
+    step->dst_pixel = (uint32_t)(step->pools ? pixel : job->fold * pixel);
+    step->dst_second = (uint32_t)job->second * step->dst_pixel;
+    unrolling->result_row = (int64_t)job->cols / unrolling->phase->call_count * pixel;
+}
+
+static struct rt_transfer store_of(const struct unrolling *unrolling, const struct kernel_call *call,
+                                   const struct rt_tile *tile, const int64_t *values)
+{
+    const int64_t element = element_bytes(call->node->output_type), pixel = tile->channels * element;
+
+    return transfer_of((struct move){
+        {0, pixel, {tile->cols, tile->rows}, {pixel, unrolling->result_row}},
+        {ddr_address(unrolling, call->dst, values), .stride = {tile->dst_pixel * element, tile->dst_row * element}}});
 }
 
 enum rt_activation engine_activation(const struct phase *phase)
@@ -241,25 +199,27 @@ static void add_step(struct unrolling *unrolling, const struct kernel_call *call
                      const int64_t *values)
 {
     const struct node *node = call->node;
+    const bool pools = unrolling->phase->call_count > 1;
     const struct engine_job job =
-        engine_job_of(engine_size_of(unrolling->table->chip, node->type), node,
-                      (struct tile_shape){tile->rows, tile->cols, tile->channels, tile->depth});
-    const int element = element_bytes(node->type), first_transfer = unrolling->transfer_count;
+        engine_job_of(unrolling->size, engine_method_of(call->kernel), node,
+                      (struct tile_shape){tile->rows, tile->cols, tile->channels, tile->depth}, pools);
+    const int element = element_bytes(node->type), first_transfer = unrolling->transfers.count;
     const int64_t numbers = call->weights.region ? ddr_address(unrolling, call->weights, values) / RT_BEAT_BYTES : 0;
     const struct walk layout = load_tile(unrolling, call, tile, &job, values);
-    struct rt_step *step = ARENA_APPEND(unrolling->arena, unrolling->steps, unrolling->step_count);
+    struct rt_command *command = ARENA_APPEND(unrolling->arena, unrolling->commands, unrolling->count);
 
-    *step = (struct rt_step){
+    *command = (struct rt_command){{
         .transfer_beat = (uint32_t)(first_transfer * RT_BEATS_OF(struct rt_transfer)),
-        .transfers = (uint32_t)(unrolling->transfer_count - first_transfer),
+        .transfers = (uint32_t)(unrolling->transfers.count - first_transfer),
         .number_beat = (uint32_t)numbers,
         .look_up_beats = (uint32_t)(tile->last ? job.look_up_beats : 0),
         .record_beats = (uint32_t)(tile->last ? job.record_beats : 0),
         .weight_beat = (uint32_t)(numbers + job.look_up_beats + job.record_beats),
         .weight_beats = (uint32_t)(job.chunks * job.chunk_beats),
-        .mode = node->op == OP_CONV  ? RT_MODE_CONVOLVE
-                : node->op == OP_ADD ? RT_MODE_ADD
-                                     : RT_MODE_LARGEST,
+        .mode = job.method == METHOD_SWEEP ? RT_MODE_SWEEP
+                : node->op == OP_CONV      ? RT_MODE_CONVOLVE
+                : node->op == OP_ADD       ? RT_MODE_ADD
+                                           : RT_MODE_LARGEST,
         .is_wide = node->type == TYPE_I16,
         .first = (uint32_t)tile->first,
         .last = (uint32_t)tile->last,
@@ -275,11 +235,10 @@ static void add_step(struct unrolling *unrolling, const struct kernel_call *call
         .chunk_cycles = (uint32_t)job.chunk_cycles,
         .cycles = (uint32_t)(job.chunk_beats + 1 + job.chunks * job.chunk_cycles),
         .activation = (uint32_t)engine_activation(unrolling->phase),
-        .pools = unrolling->phase->call_count > 1,
-        .pixels = (uint32_t)(2 * job.pairs),
-        .part_shift = (uint32_t)job.part_shift,
-    };
-    set_source(step, node, tile, layout);
+        .pools = pools,
+    }};
+    set_source(&command->step, node, &job, layout);
+    set_results(unrolling, &command->step, node, &job, tile->channels);
 }
 
 /* A fused maxpool has no step of its own: it says where the convolution's results go. */
@@ -290,10 +249,8 @@ static void add_call(struct unrolling *unrolling, const struct kernel_call *call
 
     if (call == phase->calls[0])
         add_step(unrolling, call, &tile, values);
-    if (call == phase->calls[phase->call_count - 1])
-        set_destination(&unrolling->steps[unrolling->step_count - 1],
-                        engine_size_of(unrolling->table->chip, call->node->type), call->node, &tile,
-                        ddr_address(unrolling, call->dst, values));
+    if (call == phase->calls[phase->call_count - 1] && unrolling->commands[unrolling->count - 1].step.last)
+        unrolling->commands[unrolling->count - 1].store = store_of(unrolling, call, &tile, values);
 }
 
 static void visit(void *context, const struct statement *statement, const int64_t *values)
@@ -325,26 +282,51 @@ static void print_record(struct command_table *table, const void *record, size_t
     table->bytes += (int64_t)padded;
 }
 
+static struct unrolling unroll(struct arena *arena, const struct command_table *table, const struct phase *phase)
+{
+    struct unrolling unrolling = {arena, table, phase, engine_size_of(table->chip, phase->calls[0]->node->type),
+                                  .transfers.arena = arena};
+
+    phase_walk(phase, visit, &unrolling);
+    return unrolling;
+}
+
 int command_table_add(struct command_table *table, const struct phase *phase)
 {
     struct arena arena = {0};
-    struct unrolling unrolling = {.arena = &arena, .table = table, .phase = phase};
-
-    phase_walk(phase, visit, &unrolling);
+    const struct unrolling unrolling = unroll(&arena, table, phase);
     const int64_t transfer_beat =
-        (table->map.table + table->bytes) / RT_BEAT_BYTES + (int64_t)unrolling.step_count * RT_BEATS_OF(struct rt_step);
+        (table->map.table + table->bytes) / RT_BEAT_BYTES + (int64_t)unrolling.count * RT_BEATS_OF(struct rt_command);
 
     text_puts(&table->words, "\n    /* ");
     for (const char *at = phase->comment; *at; at++)
         text_printf(&table->words, *at == '\n' ? "%c     * " : "%c", *at);
-    text_printf(&table->words, "\n     * Steps: %d. */\n", unrolling.step_count);
-    for (struct rt_step *step = unrolling.steps; step < unrolling.steps + unrolling.step_count; step++) {
-        step->transfer_beat += (uint32_t)transfer_beat;
-        print_record(table, step, sizeof *step);
+    text_printf(&table->words, "\n     * Steps: %d. */\n", unrolling.count);
+    for (struct rt_command *command = unrolling.commands; command < unrolling.commands + unrolling.count; command++) {
+        command->step.transfer_beat += (uint32_t)transfer_beat;
+        print_record(table, command, sizeof *command);
     }
-    text_printf(&table->words, "    /* Their transfers: %d. */\n", unrolling.transfer_count);
-    for (int i = 0; i < unrolling.transfer_count; i++)
-        print_record(table, &unrolling.transfers[i], sizeof *unrolling.transfers);
+    text_printf(&table->words, "    /* Their loads: %d. */\n", unrolling.transfers.count);
+    for (int i = 0; i < unrolling.transfers.count; i++)
+        print_record(table, &unrolling.transfers.items[i], sizeof *unrolling.transfers.items);
     arena_free(&arena);
-    return unrolling.step_count;
+    return unrolling.count;
+}
+
+struct engine_beats engine_beats_of(const struct chip *chip, const struct phase *phase)
+{
+    struct arena arena = {0};
+    const struct command_table table = {chip};
+    const struct unrolling unrolling = unroll(&arena, &table, phase);
+    struct engine_beats beats = {0};
+
+    for (const struct rt_command *each = unrolling.commands; each < unrolling.commands + unrolling.count; each++) {
+        beats.weights += each->step.look_up_beats + each->step.record_beats + each->step.weight_beats;
+        beats.results += each->store.cycles;
+    }
+    for (int i = 0; i < unrolling.transfers.count; i++)
+        beats.inputs += RT_BEATS_OF(struct rt_transfer) +
+                        (unrolling.transfers.items[i].is_fill ? 0 : unrolling.transfers.items[i].cycles);
+    arena_free(&arena);
+    return beats;
 }

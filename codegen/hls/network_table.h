@@ -24,4 +24,11 @@ enum rt_activation engine_activation(const struct phase *phase);
 /* Appends the steps of a group that runs on the engine, and then their transfers. Returns the number of steps. */
 int command_table_add(struct command_table *table, const struct phase *phase);
 
+/* What such a group's steps put on the kernel's three data ports. The inputs include their transfers' records. */
+struct engine_beats {
+    int64_t weights, inputs, results;
+};
+
+struct engine_beats engine_beats_of(const struct chip *chip, const struct phase *phase);
+
 #endif

@@ -44,26 +44,18 @@ static void print_model(struct text *out, const struct compilation *compilation)
 {
     const struct program *program = compilation->program;
     const struct chip *chip = compilation->chip;
-    const struct shape input = compilation->network->input;
     const char *suffix = name_suffix(out->arena, compilation);
 
     text_puts(out,
               "\n/* Into how many parts the work of each group is split. */\nstatic const int rt_group_parts[] = {\n");
     for (int i = 0; i < program->phase_count; i++)
         text_printf(out, "    %d, /* %s */\n", program->phases[i].parts, phase_entry(&program->phases[i])->name);
+    text_printf(out, "};\n\nrt_part_runner rt_run_part%s;\n", suffix);
+    print_model_outline(out, compilation);
     text_printf(out,
-                "};\n\nrt_part_runner rt_run_part%s;\n\nconst struct rt_model %s = {\n"
-                "    .rows = %d,\n    .cols = %d,\n    .channels = %d,\n    .letterbox = %d,\n    .threads = %d,\n"
-                "    .group_count = %d,\n    .group_parts = rt_group_parts,\n"
-                "    .output_count = RT_OUTPUT_COUNT,\n    .outputs = rt_outputs,\n"
-                "    .arena_bytes = %" PRId64 ",\n    .workspace_bytes = %" PRId64 ",\n"
-                "    .blob_offset = %" PRId64 ",\n    .blob_bytes = %" PRId64 ",\n    .blob_layout = 0x%08" PRIX32
-                "U,\n"
+                "    .threads = %d,\n    .group_parts = rt_group_parts,\n    .workspace_bytes = %" PRId64 ",\n"
                 "    .run_part = rt_run_part%s,\n};\n",
-                suffix, network_variable(out->arena, "rt_model", compilation), input.rows, input.cols, input.channels,
-                compilation->network->letterbox, chip->cores, program->phase_count,
-                program->arena_bytes[chip->roles[ROLE_EXTERNAL]], workspace_offset(compilation, chip->memory_count),
-                compilation->blob_offset, compilation->blob_bytes, compilation->blob_layout, suffix);
+                chip->cores, workspace_offset(compilation, chip->memory_count), suffix);
     if (compilation->id == 0)
         print_network_table(out, "rt_model", compilation);
 }
@@ -89,11 +81,10 @@ static void add_model(struct project *project, const struct compilation *compila
 
 static bool emit(struct project *project, struct diag *diag, const struct compilation *compilation)
 {
-    static const char *const files[] = {"runtime/host/network/model.h", "runtime/host/network/network.c",
-                                        "runtime/tile.h", NULL};
+    static const char *const files[] = {"runtime/host/network/model.h", "runtime/host/network/runner.c", NULL};
 
     host_project_add(project, compilation->chip, "runtime/host/network", path_name(compilation->network->source->path));
-    add_network_runtime(project);
+    add_linux_network(project);
     project_add_runtime(project, files);
     add_network_ids(project, compilation);
     for (const struct compilation *each = compilation; each; each = each->next) {

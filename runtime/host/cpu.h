@@ -3,7 +3,5 @@
 #define RT_CPU_H
 
 int rt_cpu_is_supported(void);
-/* What to tell the user if it is not. */
-extern const char rt_cpu_complaint[];
 
 #endif

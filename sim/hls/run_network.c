@@ -58,7 +58,7 @@ static SERVICE(give_request)
 
 static SERVICE(give_input)
 {
-    const struct fpga *fpga = core_context(core);
+    struct fpga *fpga = core_context(core);
     struct card_frame *frame = frame_of(core);
     const struct shape input = frame->request->manifest->input;
 
@@ -68,6 +68,10 @@ static SERVICE(give_input)
     if (!frame->request->self_test)
         give(core, arguments[0], frame->request->input, sizeof(float) * (size_t)shape_elements(input));
     frame->stage_cycles = ARENA_NEW(fpga->arena, int64_t, (size_t)fpga->kernel.scope_count);
+    for (int id = 0; id < fpga->kernel.scope_count; id++) /* opening the network has run the kernel once */
+        frame->stage_cycles[id] = fpga->stages[id].cycles;
+    frame->bytes_written = ddr_traffic(fpga, PORT_OUTPUTS);
+    fpga->event_count = 0;
     frame->start = frame->lap_start = mapped_host_time(core);
     return NO_VALUE;
 }
@@ -123,11 +127,12 @@ static SERVICE(observe)
     struct card_frame *frame = frame_of(core);
     const struct run_request *request = frame->request;
     const int group = checked_id(core, arguments[0], request->observe ? request->manifest->group_count : 0);
+    const struct manifest_tensor *tensor = &request->manifest->groups[group].output;
+    const union value values = {.pointer = arguments[1].pointer + (device_pointer)tensor->offset};
     struct arena arena = {0};
 
     (void)count;
-    request->observe(request->context, group,
-                     take_tensor(core, &arena, arguments[1], &request->manifest->groups[group].output));
+    request->observe(request->context, group, take_tensor(core, &arena, values, tensor));
     arena_free(&arena);
     ((struct fpga *)core_context(core))->link.answered -= mapped_host_time(core) - frame->lap_start;
     return NO_VALUE;

@@ -4,11 +4,11 @@
 #include "runtime/hls/network/card.h"
 
 #include "runtime/hls/network/table.h"
+#include "runtime/host/network/network.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #define PATIENCE_NANOSECONDS 20000000000ULL /* for one group of layers */
@@ -17,15 +17,8 @@ enum file { TO_CARD, FROM_CARD, REGISTERS, FILE_COUNT };
 
 struct rt_card {
     int files[FILE_COUNT];
+    int is_idle; /* the last run was seen to finish */
 };
-
-uint64_t rt_card_nanoseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
 
 enum rt_status rt_card_open(int number, struct rt_card **card)
 {
@@ -33,7 +26,7 @@ enum rt_status rt_card_open(int number, struct rt_card **card)
     static const int modes[FILE_COUNT] = {O_WRONLY, O_RDONLY, O_RDWR};
     int has_failed = 0;
 
-    *card = malloc(sizeof **card);
+    *card = calloc(1, sizeof **card);
     if (!*card)
         return RT_ERROR_MEMORY;
     for (int file = 0; file < FILE_COUNT; file++) {
@@ -80,7 +73,7 @@ static enum rt_status set_register(const struct rt_card *card, off_t offset, uin
 /* A card that has left the bus reads as all ones. */
 static enum rt_status await_control(const struct rt_card *card, uint32_t bit)
 {
-    const uint64_t deadline = rt_card_nanoseconds() + PATIENCE_NANOSECONDS;
+    const uint64_t deadline = rt_nanoseconds() + PATIENCE_NANOSECONDS;
     uint32_t control;
 
     do {
@@ -88,14 +81,14 @@ static enum rt_status await_control(const struct rt_card *card, uint32_t bit)
 
         if (status_of(moved > 0 && control == UINT32_MAX ? 0 : moved, sizeof control) != RT_OK)
             return RT_ERROR_CARD;
-    } while (!(control & bit) && rt_card_nanoseconds() < deadline);
+    } while (!(control & bit) && rt_nanoseconds() < deadline);
     return control & bit ? RT_OK : RT_ERROR_TIMEOUT;
 }
 
 /* Waiting for idle also clears a done bit that an earlier program may have left. */
 enum rt_status rt_card_run(struct rt_card *card, uint32_t address, uint32_t count)
 {
-    enum rt_status status = await_control(card, RT_CONTROL_IDLE);
+    enum rt_status status = card->is_idle ? RT_OK : await_control(card, RT_CONTROL_IDLE);
 
     if (status == RT_OK)
         status = set_register(card, RT_REGISTER_FIRST, address / RT_BEAT_BYTES);
@@ -103,5 +96,8 @@ enum rt_status rt_card_run(struct rt_card *card, uint32_t address, uint32_t coun
         status = set_register(card, RT_REGISTER_COUNT, count);
     if (status == RT_OK)
         status = set_register(card, RT_REGISTER_CONTROL, RT_CONTROL_START);
-    return status == RT_OK ? await_control(card, RT_CONTROL_DONE) : status;
+    if (status == RT_OK)
+        status = await_control(card, RT_CONTROL_DONE);
+    card->is_idle = status == RT_OK;
+    return status;
 }

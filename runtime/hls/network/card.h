@@ -2,7 +2,7 @@
 #ifndef RT_CARD_H
 #define RT_CARD_H
 
-#include "runtime/hls/network/rt.h"
+#include "runtime/host/network/rt.h"
 
 #include <stdint.h>
 
@@ -21,9 +21,6 @@ enum rt_status rt_card_write(struct rt_card *card, uint32_t address, const void 
 enum rt_status rt_card_read(struct rt_card *card, uint32_t address, void *data, uint32_t bytes);
 /* Runs `count` steps of the table from `address`, and waits for them. */
 enum rt_status rt_card_run(struct rt_card *card, uint32_t address, uint32_t count);
-
-/* From some fixed moment. */
-uint64_t rt_card_nanoseconds(void);
 
 #ifdef __cplusplus
 }

@@ -7,9 +7,7 @@
 #include "runtime/hls/network/table.h"
 #include "runtime/integer.h"
 
-#define RT_PAIR         2 /* pixels in the array at once; each reads its own copy of the tile */
-#define RT_TILE_DEPTH   (RT_TILE_BYTES / RT_BEAT_BYTES)
-#define RT_MOST_RESULTS (RT_SUMS_DEPTH * RT_PAIR * RT_FILTERS / RT_LANES)
+#define RT_PAIR 2 /* pixels in the array at once; each reads its own copy of the tile */
 
 struct rt_beat {
     uint32_t at[RT_BEAT_WORDS];
@@ -18,6 +16,7 @@ struct rt_beat {
 struct rt_chunk {
     uint32_t offset;  /* from a pixel's first byte */
     int32_t bytes;    /* that are left of its run; the array ignores any beyond */
+    int32_t split;    /* bytes that are left of its line */
     uint32_t sums_at; /* of its block */
     uint16_t starts, ends;
 };
@@ -42,10 +41,16 @@ RT_INLINE struct rt_cursor rt_next(struct rt_cursor cursor, uint32_t cols, uint3
     return next;
 }
 
-RT_INLINE uint8_t rt_byte_of(const struct rt_beat *beat, uint32_t index)
+RT_INLINE uint8_t rt_byte_of(const uint32_t *words, uint32_t index)
 {
 #pragma HLS inline
-    return (uint8_t)(beat->at[index / 4] >> (index % 4 * 8));
+    return (uint8_t)(words[index / 4] >> (index % 4 * 8));
+}
+
+RT_INLINE uint16_t rt_half_of(const uint32_t *words, uint32_t index)
+{
+#pragma HLS inline
+    return (uint16_t)(words[index / 2] >> (index % 2 * 16));
 }
 
 RT_INLINE float rt_as_float(uint32_t bits)

@@ -2,10 +2,8 @@
 #ifndef RT_MODEL_H
 #define RT_MODEL_H
 
-#include "runtime/detect.h"
+#include "runtime/host/network/network.h"
 
-#include <stddef.h>
-#include <stdint.h>
 #include <string.h>
 
 /* The host's memory. Its arena mirrors the card's, and each holds the tensors that its own side uses. */
@@ -22,19 +20,16 @@ struct rt_group {
 };
 
 struct rt_model {
-    int rows, cols, channels, letterbox; /* of the input */
+    struct rt_outline outline;
     int input_crosses;
-    int group_count, output_count;
     const struct rt_group *groups;
-    const struct rt_output *outputs;
     const uint32_t *table;
     uint32_t input_address, arena_address, blob_address, table_address; /* in the card's DDR */
-    uint32_t arena_bytes, table_bytes, tile_bytes;
-    uint32_t blob_offset, blob_bytes, blob_layout;
+    uint32_t table_bytes, tile_bytes;
 };
 
-extern const struct rt_model *const rt_models[];
-extern const int rt_model_count;
+/* The RT_IDENTITY of the engine that the tables are for. */
+extern const uint32_t rt_engine_identity;
 
 static inline void rt_copy_3d(char *dst, const char *src, int bytes, int count, int dst_stride, int src_stride,
                               int outer_count, int outer_dst_stride, int outer_src_stride)

@@ -2,7 +2,6 @@
 #include "rt_top.h"
 #include "runtime/hls/network/card.h"
 
-#include <chrono>
 #include <cstring>
 #include <vector>
 
@@ -39,11 +38,6 @@ rt_status rt_card_run(rt_card *card, uint32_t address, uint32_t count)
 
     rt_top(ddr, ddr, ddr, ddr, address / RT_BEAT_BYTES, count);
     return RT_OK;
-}
-
-uint64_t rt_card_nanoseconds(void)
-{
-    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 int main()

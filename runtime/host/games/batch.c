@@ -39,7 +39,7 @@ enum rt_status rt_open(int threads, struct rt_games **games)
     if (threads < 0 || threads > RT_MOST_THREADS)
         return RT_ERROR_ARGUMENT;
     if (!rt_cpu_is_supported())
-        return RT_ERROR_CPU;
+        return RT_ERROR_MACHINE;
 
     struct rt_games *opened = calloc(1, sizeof *opened);
     if (!opened)

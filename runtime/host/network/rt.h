@@ -6,12 +6,12 @@
  *
  *     if (rt_open(RT_NETWORK, "weights.bin", 0, &network) == RT_OK) {
  *         rt_set_image(network, &image);
- *         rt_run(network);
- *         rt_detect(network, 0.25f, 0.45f, &found);
+ *         if (rt_run(network) == RT_OK)
+ *             rt_detect(network, 0.25f, 0.45f, &found);
  *         rt_close(network);
  *     }
  *
- * Only rt_open allocates. One thread at a time may use a network; several networks may be open at once. */
+ * Only rt_open allocates. Several networks may be open at once. One thread at a time may use a network, or a card. */
 #ifndef RT_H
 #define RT_H
 
@@ -35,9 +35,10 @@ struct rt_tensor {
     int rows, cols, channels;
 };
 
-/* Checks the CPU, reads and checks the weights, and starts the threads. It starts at most as many as the plan
- * was made for; 0 means that many, if there are CPUs for them. */
-enum rt_status rt_open(int id, const char *weights_path, int threads, struct rt_network **network);
+/* Reads and checks the weights, and checks that the CPU or the card is one that the project was compiled for.
+ * On a CPU, `option` is the most threads to start; 0 means as many as were planned, if there are CPUs for them.
+ * On an FPGA it is the card's number: 0 for /dev/xdma0_*. */
+enum rt_status rt_open(int id, const char *weights_path, int option, struct rt_network **network);
 /* Takes NULL too. */
 void rt_close(struct rt_network *network);
 
@@ -59,8 +60,10 @@ enum rt_status rt_detect(const struct rt_network *network, float threshold, floa
  * and each group's time to `record`, for `tilec simulate --profile`, and returns 1 if the test passed. */
 int rt_self_test(struct rt_network *network, FILE *record);
 
-/* For profiling and debugging: one group of a run, and the memory in which plan.json places the tensors. */
+/* For profiling and debugging: one group of a run, and the memory in which plan.json places the tensors. A result that
+ * a card has just made is there once it has been fetched. */
 enum rt_status rt_run_group(struct rt_network *network, int group);
+enum rt_status rt_fetch_result(struct rt_network *network, int group);
 const void *rt_arena(const struct rt_network *network);
 
 #ifdef __cplusplus

@@ -13,19 +13,18 @@ enum { MOST_DETECTIONS = 1 << 18 };
 int __run_request(int *id, int *groups, float *threshold, float *nms);
 void __run_input(float *values, int rows, int cols, int channels);
 int __run_lap(int group);
-void __run_observe(int group, const void *values);
+void __run_observe(int group, const void *arena);
 void __run_output(int index, const float *values);
 void __run_detections(const void *items, int count, int truncated);
 
 static int run_groups(struct API(network) * network, int groups)
 {
-    const void *values;
     int status = 0;
 
     for (int group = 0; status == 0 && group < groups; group++) {
         status = API(run_group)(network, group);
-        if (status == 0 && __run_lap(group) && (status = API(group_result)(network, group, &values)) == 0)
-            __run_observe(group, values);
+        if (status == 0 && __run_lap(group) && (status = API(fetch_result)(network, group)) == 0)
+            __run_observe(group, API(arena)(network));
     }
     return status;
 }
