@@ -34,6 +34,8 @@ TEST(c66x_model_finds_what_bounds_plain_loops)
         {"float *restrict to = x;", "to[i] = y[i] + y[2 * i] + y[3 * i] + y[4 * i] + y[5 * i]", 3, ".D units"},
         {"", "x[i] = x[i] * x[i] * x[i] * x[i] * x[i] * x[i] * x[i] * x[i] * x[i]", 4, ".M units"},
         {"", "x[i] = 1 / x[i]", 0, "a call or a division"},
+        {"struct line by = {3, total};", "x[i] = by_pointer(&by, x[i])", 1, "nothing"},
+        {"struct line by = {3, total};", "x[i] = by_value(by, x[i])", 0, "a call or a division"},
         {"", "if (x[i] < 0) break; else sum++", 0, "control flow"},
     };
     struct text program = {.arena = test_arena}, calls = {.arena = test_arena};
@@ -41,7 +43,10 @@ TEST(c66x_model_finds_what_bounds_plain_loops)
     int status;
 
     text_puts(&program,
-              "#define ALONE __attribute__((noinline))\nfloat a[512], b[512], total; volatile int count = 100;\n");
+              "#define ALONE __attribute__((noinline))\nfloat a[512], b[512], total; volatile int count = 100;"
+              "struct line { float slope, offset; };"
+              "static inline float by_pointer(const struct line *by, float x) { return by->slope * x + by->offset; }"
+              "static inline float by_value(struct line by, float x) { return by_pointer(&by, x); }\n");
     for (size_t i = 0; i < COUNT_OF(loops); i++) {
         text_printf(&program,
                     "ALONE float f%zu(float *x, float *y, int n) { float sum = 0; %s for (int i = 0; i < n; i++) %s; "

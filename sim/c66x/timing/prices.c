@@ -25,16 +25,27 @@ struct pricing {
     struct map live, blocks;
 };
 
+static bool takes_structure(LLVMValueRef function)
+{
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (by_value_type(function, i))
+            return true;
+    return false;
+}
+
 bool prepare_for_pricing(void *context, struct engine *engine, LLVMModuleRef module, int source)
 {
     (void)context;
     (void)engine;
     (void)source;
     mark_restricted_pointers(module);
-    /* cl6x expands what is declared inline, however large. */
-    for (EACH_FUNCTION(function, module))
+    /* cl6x expands what is declared inline, however large, but its guide excepts what takes a structure by value. */
+    for (EACH_FUNCTION(function, module)) {
+        if (takes_structure(function) && !has_attribute(function, "alwaysinline"))
+            add_attribute(function, "noinline");
         if (has_attribute(function, "inlinehint") && !has_attribute(function, "noinline"))
             add_attribute(function, "alwaysinline");
+    }
     return true;
 }
 
