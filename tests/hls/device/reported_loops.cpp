@@ -160,11 +160,11 @@ PROBE load_input(port &in)
 }
 
 /* Takes 1024 beats, whatever the clock. */
-void top(port &in, port &out)
+void top(port &h2c, port &c2h)
 {
-#pragma HLS interface axis port = in
-#pragma HLS interface axis port = out
-    const int k = (int)float_in(in.read(), 0);
+#pragma HLS interface axis port = h2c
+#pragma HLS interface axis port = c2h
+    const int k = (int)float_in(h2c.read(), 0);
 
     if (MHZ == 200) {
         divide_column(k, 2);
@@ -177,11 +177,11 @@ void top(port &in, port &out)
         set_identity();
     } else {
         convolve();
-        mix_channels(in);
-        slide_window(in);
-        load_input(in);
+        mix_channels(h2c);
+        slide_window(h2c);
+        load_input(h2c);
     }
     for (int n = MHZ == 100 ? 1 + 4 + 30 + 784 : 1; n < 1024; n++)
-        in.read();
-    send(out, total, true);
+        h2c.read();
+    send(c2h, total, true);
 }
