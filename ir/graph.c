@@ -136,6 +136,15 @@ struct node *sole_producer(const struct graph *graph, const struct node *node)
                                                                                      : NULL;
 }
 
+bool is_halving_maxpool(const struct node *node)
+{
+    const struct rt_layer *layer = &node->parameters;
+
+    return node->op == OP_MAXPOOL && layer->window_rows == 2 && layer->window_cols == 2 && layer->stride_rows == 2 &&
+           layer->stride_cols == 2 && layer->dilation == 1 && layer->pad_top == 0 && layer->pad_left == 0 &&
+           node->src.shape.rows == 2 * node->shape.rows && node->src.shape.cols == 2 * node->shape.cols;
+}
+
 static uint64_t hash_numbers(uint64_t hash, const int *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -106,13 +106,13 @@ static struct channels load_channels(struct emitter *e, const struct levels *lev
     return channels;
 }
 
-/* rt_times_fraction, as two products that each fit a word. */
+/* rt_times_fraction, as two products of halfwords. */
 static LLVMValueRef times_fraction(struct emitter *e, LLVMValueRef value, LLVMValueRef fraction)
 {
-    LLVMValueRef high = apply(e, with(e, value, LLVMAShr, FRACTION_BITS), LLVMMul, fraction);
-    LLVMValueRef low = apply(e, with(e, value, LLVMAnd, (1 << FRACTION_BITS) - 1), LLVMMul, fraction);
+    LLVMValueRef low = lanes_add(e, integers_like(value, 1 << (FRACTION_BITS - 1)),
+                                 with(e, value, LLVMAnd, (1 << FRACTION_BITS) - 1), fraction);
 
-    return apply(e, high, LLVMAdd, with(e, with(e, low, LLVMAdd, 1 << (FRACTION_BITS - 1)), LLVMAShr, FRACTION_BITS));
+    return lanes_add(e, with(e, low, LLVMAShr, FRACTION_BITS), with(e, value, LLVMAShr, FRACTION_BITS), fraction);
 }
 
 static LLVMValueRef rescaled(struct emitter *e, LLVMValueRef sum, const struct rescale *by)
@@ -197,10 +197,22 @@ static LLVMValueRef level_of(struct emitter *e, const struct levels *levels, con
     return apply(e, rescaled(e, value, &channels->sum), LLVMAdd, side);
 }
 
+static LLVMValueRef load_source(struct emitter *e, const struct levels *levels, LLVMValueRef pointer)
+{
+    LLVMValueRef value = words_load(e, pointer, source_bytes(levels));
+
+    for (int cell = 1; cell < 4 && levels->pool_row != 0; cell++) {
+        const int offset = cell / 2 * levels->pool_row + cell % 2 * levels->pool_pixel;
+
+        value = integers_max(e, value, words_load(e, bytes_plus(e, pointer, offset), source_bytes(levels)));
+    }
+    return value;
+}
+
 static void emit_vector(struct emitter *e, const struct levels *levels, const struct channels *channels,
                         const LLVMValueRef *at, int lanes)
 {
-    LLVMValueRef value = words_load(e, at[MAP_SRC], source_bytes(levels));
+    LLVMValueRef value = load_source(e, levels, at[MAP_SRC]);
 
     if (levels->dst_type == TYPE_F32) {
         value = LLVMBuildSIToFP(e->builder, value, e->vector, "");

@@ -27,7 +27,8 @@ int32_t *levels_pack_table(const struct node *node, int32_t *out);
 struct levels {
     struct map map; /* its strides are in bytes */
     int type, dst_type;
-    int sum_bytes; /* 4 or 8; 0 if the source does not hold sums */
+    int sum_bytes;            /* 4 or 8; 0 if the source does not hold sums */
+    int pool_pixel, pool_row; /* if not 0, each sum is the largest of 2 x 2 that are so many bytes apart */
 };
 
 struct levels_operands {

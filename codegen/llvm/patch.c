@@ -330,16 +330,19 @@ static void store_integers(struct registers *r, struct patch_operands operands)
     struct emitter *e = r->e;
     const struct patch *patch = r->patch;
     const int bytes = element_bytes(patch->dst_type), pixel = r->vectors * e->isa->lanes * total_bytes(patch);
+    const int step = patch->pools ? 2 : 1;
     const struct levels levels = {{MAP_KEEP,
                                    patch->activation,
-                                   patch->rows,
-                                   patch->cols,
+                                   patch->rows / step,
+                                   patch->cols / step,
                                    patch->channels,
-                                   {patch->dst_pixel * bytes, pixel},
-                                   {patch->dst_row * bytes, patch->cols * pixel}},
+                                   {step * patch->dst_pixel * bytes, step * pixel},
+                                   {step * patch->dst_row * bytes, step * patch->cols * pixel}},
                                   patch->type,
                                   patch->dst_type,
-                                  total_bytes(patch)};
+                                  total_bytes(patch),
+                                  patch->pools * pixel,
+                                  patch->pools * patch->cols * pixel};
 
     for (int i = 0; i < r->sum_count && flush_of(patch) == FLUSH_NEVER; i++) {
         int lanes;

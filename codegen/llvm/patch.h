@@ -23,6 +23,7 @@ struct patch {
     int rows, cols, channels, depth;
     int window_rows, window_cols, stride_rows, stride_cols, dilation;
     int slide; /* window columns whose weights are in registers together, so that they share loads: 1 or all */
+    int pools; /* of each 2 x 2 integers only the first is stored, as the largest; rows and columns are even */
     int src_pixel, src_row, dst_pixel, dst_row;
     /* How many floats to prefetch while it runs, from the two pointers of those names. */
     int next_weights, next_src;

@@ -166,10 +166,20 @@ static LLVMValueRef and_equals(const struct scope *scope, LLVMValueRef holds, co
                         LLVMBuildICmp(e->builder, LLVMIntEQ, emit_expr(scope, expr), index_constant(e, value), ""), "");
 }
 
+/* A group is a chain of consecutive ops. */
+static const struct kernel_call *neighbour_of(const struct phase *phase, const struct kernel_call *call, int distance)
+{
+    for (int i = 0; i < phase->call_count; i++)
+        if (phase->calls[i]->node - call->node == distance)
+            return phase->calls[i];
+    return NULL;
+}
+
 static void call_generated_kernel(const struct scope *scope, const struct kernel_call *call)
 {
     struct emitter *e = scope->e;
-    const struct generated_kernel *kernel = (const struct generated_kernel *)call->kernel;
+    kernel_emitter *emit =
+        emitter_between(e->isa, neighbour_of(scope->phase, call, -1), call, neighbour_of(scope->phase, call, 1));
     const struct variants *variants = &scope->variants[call_index(scope->phase, call)];
     struct operands operands;
 
@@ -179,7 +189,7 @@ static void call_generated_kernel(const struct scope *scope, const struct kernel
     operands.weights = emit_address(scope, call->weights);
     operands.scratch = emit_address(scope, call->scratch);
     if (variants->count == 1) {
-        kernel->emit(e, call->node, variants->tiles, operands);
+        emit(e, call->node, variants->tiles, operands);
         return;
     }
     for (const struct rt_tile *tile = variants->tiles; tile < variants->tiles + variants->count; tile++) {
@@ -189,7 +199,7 @@ static void call_generated_kernel(const struct scope *scope, const struct kernel
         VARIANT_NUMBERS(MATCH)
 #undef MATCH
         LLVMBasicBlockRef after = if_begin(e, matches);
-        kernel->emit(e, call->node, tile, operands);
+        emit(e, call->node, tile, operands);
         if_end(e, after);
     }
 }

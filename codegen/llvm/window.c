@@ -75,13 +75,17 @@ static bool is_pointwise(const struct patch *patch)
     return patch->window_rows * patch->window_cols * patch->stride_rows * patch->stride_cols == 1;
 }
 
-/* Patches are one row high unless the rows are short. */
+/* Patches are one row high, or two if they pool, unless the rows are short. */
 static void cut_pixels(const struct isa *isa, const struct patch *panel, struct pieces *rows, struct pieces *cols)
 {
-    const int most = patch_most_pixels(isa, panel);
+    const int unit = panel->pools ? 2 : 1, most = patch_most_pixels(isa, panel) / (unit * unit);
 
-    *cols = cut_evenly(panel->cols, most);
-    *rows = cut_evenly(panel->rows, most / cols->size[0]);
+    *cols = cut_evenly(panel->cols / unit, most);
+    *rows = cut_evenly(panel->rows / unit, most / cols->size[0]);
+    for (int kind = 0; kind < 2; kind++) {
+        cols->size[kind] *= unit;
+        rows->size[kind] *= unit;
+    }
 }
 
 static int64_t panel_cycles(const struct isa *isa, struct patch panel)
@@ -295,7 +299,7 @@ static void cover_body(struct emitter *e, const void *description, const LLVMVal
     (cover->whole.work == PATCH_DENSE ? emit_groups : emit_bands)(e, cover, start);
 }
 
-static void cover_emit(struct emitter *e, const struct node *node, bool dense, const struct rt_tile *tile,
+static void cover_emit(struct emitter *e, const struct node *node, bool dense, bool pools, const struct rt_tile *tile,
                        struct operands operands)
 {
     static const struct generator generator = {"window", sizeof(struct cover), 4, cover_body};
@@ -303,6 +307,7 @@ static void cover_emit(struct emitter *e, const struct node *node, bool dense, c
     struct cover cover = plan_cover(e->isa, node, dense, shape);
     struct patch *whole = &cover.whole;
 
+    whole->pools = pools;
     whole->src_pixel = tile->src_pixel;
     whole->src_row = tile->src_row;
     whole->dst_pixel = tile->dst_pixel;
@@ -311,7 +316,7 @@ static void cover_emit(struct emitter *e, const struct node *node, bool dense, c
         whole->start = START_FROM_DST;
     if (dense && !tile->last)
         whole->activation = RT_LINEAR;
-    if (dense && is_pointwise(whole) && tile->src_row == tile->cols * tile->src_pixel &&
+    if (dense && !pools && is_pointwise(whole) && tile->src_row == tile->cols * tile->src_pixel &&
         tile->dst_row == tile->cols * tile->dst_pixel) {
         whole->cols *= whole->rows;
         whole->rows = 1;
@@ -347,7 +352,7 @@ static void direct_pack(const struct chip *chip, const struct node *node, struct
 static void direct_emit(struct emitter *e, const struct node *node, const struct rt_tile *tile,
                         struct operands operands)
 {
-    cover_emit(e, node, true, tile, operands);
+    cover_emit(e, node, true, false, tile, operands);
 }
 
 const struct generated_kernel host_direct = {
@@ -390,7 +395,7 @@ static void depthwise_pack(const struct chip *chip, const struct node *node, str
 static void lanewise_emit(struct emitter *e, const struct node *node, const struct rt_tile *tile,
                           struct operands operands)
 {
-    cover_emit(e, node, false, tile, operands);
+    cover_emit(e, node, false, false, tile, operands);
 }
 
 const struct generated_kernel host_depthwise = {
@@ -419,3 +424,43 @@ const struct generated_kernel host_pool = {
     {.algorithm = "vector", .accepts = pool_accepts, .needs = lanewise_needs, .granule = {.channels = 16}},
     lanewise_emit,
 };
+
+/* Finishing keeps the order of sums unless a table does it, so only the largest of each window needs it. */
+static bool pools_early(const struct isa *isa, const struct kernel_call *conv, const struct kernel_call *pool)
+{
+    if (!conv || !pool || conv->kernel != &host_integer_direct.kernel || pool->kernel != &host_pool.kernel)
+        return false;
+    const struct rt_layer *layer = &conv->node->parameters;
+    bool fits = true;
+
+    for (int vectors = 1; vectors <= patch_most_vectors(isa); vectors++) {
+        const struct tile_shape tile = {2, 2, min_int(vectors * isa->lanes, layer->group_outputs), layer->group_inputs};
+        const struct cover cover = plan_cover(isa, conv->node, true, tile);
+
+        fits &= patch_most_pixels(isa, &cover.whole) >= 4;
+    }
+    return fits && is_halving_maxpool(pool->node) && rt_negative_slope(layer->activation) != RT_BY_TABLE;
+}
+
+static void pooling_direct_emit(struct emitter *e, const struct node *node, const struct rt_tile *tile,
+                                struct operands operands)
+{
+    cover_emit(e, node, true, true, tile, operands);
+}
+
+static void picking_emit(struct emitter *e, const struct node *node, const struct rt_tile *tile,
+                         struct operands operands)
+{
+    struct node first_cell = *node;
+
+    first_cell.parameters.window_rows = first_cell.parameters.window_cols = 1;
+    lanewise_emit(e, &first_cell, tile, operands);
+}
+
+kernel_emitter *emitter_between(const struct isa *isa, const struct kernel_call *before, const struct kernel_call *call,
+                                const struct kernel_call *after)
+{
+    if (pools_early(isa, call, after))
+        return pooling_direct_emit;
+    return pools_early(isa, before, call) ? picking_emit : ((const struct generated_kernel *)call->kernel)->emit;
+}

@@ -134,6 +134,38 @@ SLOW_TEST(host_runs_the_corpus_second_half)
     check_corpus(SUBJECT("-t", "host"), 1, 2);
 }
 
+#define POOLED(keys) "[convolutional]\npad=1\n" keys "\n[maxpool]\nsize=2\nstride=2\n"
+
+/* Thin, wide, grouped and pointwise sums; then a table and an odd size, which must be pooled late. */
+static void check_pooled_sums(const char *cpu, const char *precision)
+{
+    const char *cfg = scratch_file(
+        "pooled.cfg",
+        "[net]\nwidth=224\nheight=96\nchannels=3\n" POOLED("filters=19\nsize=3\nactivation=leaky")
+            POOLED("filters=70\nsize=3\nactivation=relu") POOLED("filters=40\nsize=3\ngroups=2\nactivation=linear")
+                POOLED("filters=24\nsize=1\nactivation=leaky") POOLED("filters=8\nsize=3\nactivation=swish")
+                    POOLED("filters=8\nsize=3\nactivation=leaky"));
+    const char *pins =
+        scratch_file("pooled.json", "{\"groups\": [{\"ops\": [\"conv0\", \"maxpool1\", \"conv2\", \"maxpool3\"], "
+                                    "\"tile\": {\"rows\": 5, \"cols\": 17}},\n"
+                                    "{\"ops\": [\"conv4\", \"maxpool5\"]}, {\"ops\": [\"conv6\", \"maxpool7\"]},\n"
+                                    "{\"ops\": [\"conv8\", \"maxpool9\"]}, {\"ops\": [\"conv10\", \"maxpool11\"]}]}\n");
+
+    check_integer_network(SUBJECT("-t", "host", "--cpu", cpu, "--precision", precision, "--plan", pins), cfg, NULL);
+}
+
+TEST(host_pools_integer_sums_before_it_finishes_them)
+{
+    check_pooled_sums("native", "i16");
+}
+
+SLOW_TEST(host_pools_integer_sums_with_few_registers_and_on_bytes)
+{
+    check_pooled_sums("native", "i8");
+    require_isa("avx2");
+    check_pooled_sums("avx2", "i8");
+}
+
 SLOW_TEST(host_micro_and_random_networks_match_bit_for_bit_on_integers)
 {
     check_integer_micro_networks(SUBJECT("-t", "host", "--precision", "i16"));
