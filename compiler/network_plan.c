@@ -31,7 +31,7 @@ static void add_group(struct table *table, const json_t *group, const json_t *fa
         return;
     table_put(table, "WEIGHTS", ALIGN_LEFT, "%s", has_weights ? text_at(group, "weights") : "-");
     table_put(table, "OUTPUT", ALIGN_LEFT, "%s", text_at(group, "memory"));
-    table_put(table, "OFF-CHIP", ALIGN_RIGHT, "%s", as_size(table->arena, traffic_bytes(group)));
+    table_put(table, "OFF-CHIP", ALIGN_RIGHT, "%s", as_size(table->arena, (int64_t)number_at(facts, "off_chip_bytes")));
 }
 
 static void print_groups(struct arena *arena, const struct build *build, const json_t *plan)
@@ -57,7 +57,7 @@ static void print_groups(struct arena *arena, const struct build *build, const j
         table_put(&table, "BOUND", ALIGN_LEFT, "%s%s", text_at(facts, "bound"), i == slowest ? " <<" : "");
     }
     table_print(&table);
-    printf("\n* starts a group. " TILING_LEGEND "\n<< The slowest is %s. %s\n\n", text_at(worst, "name"),
+    printf("\n* starts a group. " TILING_LEGEND "\n<< The slowest group is %s. %s\n\n", text_at(worst, "name"),
            text_at(worst, "why"));
     json_decref(analysis);
 }

@@ -40,9 +40,12 @@ json_t *time_json(double milliseconds, enum time_kind kind, const struct chip *c
 void print_time(const json_t *time)
 {
     const double milliseconds = json_real_value(json_object_get(time, "ms"));
+    const char *kind = json_string_value(json_object_get(time, "kind"));
 
-    printf(milliseconds < 1 ? "time: %.3g ms (%s)\n" : "time: %.2f ms (%s)\n", milliseconds,
-           json_string_value(json_object_get(time, "kind")));
+    if (milliseconds < 0.1)
+        printf("time: %.3g us (%s)\n", 1e3 * milliseconds, kind);
+    else
+        printf(milliseconds < 1 ? "time: %.3g ms (%s)\n" : "time: %.2f ms (%s)\n", milliseconds, kind);
 }
 
 static const char *amount(struct arena *arena, const json_t *resource, const char *key)

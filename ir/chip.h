@@ -58,6 +58,7 @@ struct chip {
     int roles[ROLE_COUNT]; /* indices into `memories`, or NO_MEMORY */
     struct dma dma;
     json_t *description_file; /* the complete chip file, after inheritance and overrides */
+    const void *resolved;     /* what its back end has made of that, and needs too often to look up */
 };
 
 /* A family's own figure or word, from the file's `units`. Every chip has all of its family's keys. */

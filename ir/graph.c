@@ -109,11 +109,6 @@ const char *activation_name(enum rt_activation activation)
     return names[activation];
 }
 
-int axis_map_span(struct axis_map map, int count)
-{
-    return (count - 1) / map.block * map.step + map.window;
-}
-
 bool axis_map_is_identity(struct axis_map map)
 {
     return map.block == 1 && map.step == 1 && map.window == 1 && map.pad == 0 && map.period == 0;

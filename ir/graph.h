@@ -137,7 +137,11 @@ int64_t tensor_bytes(const struct tensor *tensor);
 const char *activation_name(enum rt_activation activation);
 
 /* The most inputs that `count` outputs read, when they start on a block or lie within one. */
-int axis_map_span(struct axis_map map, int count);
+static inline int axis_map_span(struct axis_map map, int count)
+{
+    return (map.block == 1 ? count - 1 : (count - 1) / map.block) * map.step + map.window;
+}
+
 bool axis_map_is_identity(struct axis_map map);
 
 /* True if the view is all of one tensor, as it is stored. */

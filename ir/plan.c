@@ -28,20 +28,28 @@ int64_t plan_height(const struct plan *plan, int memory)
     return height;
 }
 
-int64_t plan_peak(struct arena *arena, const struct plan *plan, int memory)
+const int64_t *plan_alive_bytes(struct arena *arena, const struct plan *plan, int memory)
 {
-    int64_t *change = ARENA_NEW(arena, int64_t, plan->group_count + 1), alive = 0, peak = 0;
+    int64_t *alive = ARENA_NEW(arena, int64_t, plan->group_count + 1);
 
     for (const struct buffer *buffer = plan->buffers; buffer < plan->buffers + plan->buffer_count; buffer++) {
         if (buffer->memory == memory) {
-            change[buffer->first_group] += buffer_bytes(buffer);
-            change[buffer->end_group] -= buffer_bytes(buffer);
+            alive[buffer->first_group] += buffer_bytes(buffer);
+            alive[buffer->end_group] -= buffer_bytes(buffer);
         }
     }
-    for (int i = 0; i < plan->group_count; i++) {
-        alive += change[i];
-        peak = max_i64(peak, alive);
-    }
+    for (int i = 1; i < plan->group_count; i++)
+        alive[i] += alive[i - 1];
+    return alive;
+}
+
+int64_t plan_peak(struct arena *arena, const struct plan *plan, int memory)
+{
+    const int64_t *alive = plan_alive_bytes(arena, plan, memory);
+    int64_t peak = 0;
+
+    for (int i = 0; i < plan->group_count; i++)
+        peak = max_i64(peak, alive[i]);
     return peak;
 }
 

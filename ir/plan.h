@@ -75,8 +75,9 @@ static inline int64_t buffer_bytes(const struct buffer *buffer)
 const struct node *group_last_node(const struct graph *graph, const struct group *group);
 /* "layer 4" or "layers 4-5" */
 const char *describe_layers(struct arena *arena, const struct graph *graph, int first_node, int node_count);
-/* The end of the highest buffer, and the most bytes alive at once. */
+/* The end of the highest buffer; the bytes alive during each group; and the most of those. */
 int64_t plan_height(const struct plan *plan, int memory);
+const int64_t *plan_alive_bytes(struct arena *arena, const struct plan *plan, int memory);
 int64_t plan_peak(struct arena *arena, const struct plan *plan, int memory);
 int64_t plan_cycles(const struct plan *plan);
 

@@ -2,10 +2,13 @@
 
 #include "support/integers.h"
 
+/* Of the latency, what each request in a chain has. The rest is the core starting the chain and noticing its end. */
+enum { CHAINED_PERCENT = 80 };
+
 /* A copy as the DMA sees it. */
 struct pattern {
     int64_t runs, run_bytes;
-    int64_t steps;    /* every run starts at a multiple of each bit of this, at least */
+    int64_t starts;   /* runs start at multiples of its lowest bit */
     int64_t requests; /* two-dimensional pieces */
     int64_t copies;   /* that the core sets up */
 };
@@ -67,10 +70,11 @@ static struct pattern tile_pattern(const struct chain *chain, const struct opera
     const int64_t pixel = divide_up(operand->channels, slices) * element, height = whole_size(rows);
     const int64_t copies = (int64_t)slices * zoom * zoom, most_stride = chain->chip->dma.most_stride;
     const bool rows_join = cols.span == cols.extent && zoom == 1, has_far_rows = home_pixel * shape.cols > most_stride;
+    const bool is_flat = rows_join || (whole_size(cols) == 1 && !has_far_rows);
 
     if (operand->pixel != shape.channels || (view && !view_is_whole(chain->graph, view)))
         return (struct pattern){height * whole_size(cols) * slices, pixel, pixel | home_pixel,
-                                rows_join ? copies : height * slices * zoom, copies};
+                                is_flat ? copies : height * slices * zoom, copies};
     if (rows_join)
         return (struct pattern){1, height * cols.span * pixel, cols.span * pixel, 1, 1};
     return (struct pattern){height, whole_size(cols) * pixel, pixel, has_far_rows ? height : 1, 1};
@@ -95,7 +99,7 @@ static void find_means(const struct chain *chain, const struct layout *layout, c
 /* A run that may start anywhere in a burst takes this much on average. */
 static int64_t bursts_of(const struct dma *dma, struct pattern pattern)
 {
-    const int64_t bits = pattern.steps | dma->burst_bytes, grain = bits & -bits;
+    const int64_t bits = pattern.starts | dma->burst_bytes, grain = bits & -bits;
 
     return pattern.runs * (((pattern.run_bytes + grain - 1) & -grain) + dma->burst_bytes - grain);
 }
@@ -116,7 +120,7 @@ static struct copy_cost pattern_cost(const struct chip *chip, const struct opera
         copy.core_cycles = copy.core_cycles * 100 / dma->store_percent;
     if (pattern.run_bytes < dma->burst_bytes)
         copy.core_cycles = max_i64(copy.core_cycles, (pattern.runs - 1) * dma->run_cycles);
-    copy.wait_cycles = dma->most_stride > 0 ? pattern.requests * dma->latency_cycles : 0;
+    copy.wait_cycles = dma->most_stride > 0 ? pattern.requests * dma->latency_cycles * CHAINED_PERCENT / 100 : 0;
     copy.issue_cycles = pattern.copies * dma->issue_cycles;
     return copy;
 }

@@ -21,8 +21,7 @@ static int64_t border_cycles(const struct chain *chain, const struct layout *lay
                              : bytes / GATHER_BYTES_PER_CYCLE;
 }
 
-static void cost_stages(const struct chain *chain, const struct tiling *tiling, const struct layout *layout,
-                        struct tile_cost *cost)
+static void cost_stages(const struct chain *chain, const struct layout *layout, struct tile_cost *cost)
 {
     const int64_t depth_shares = (int64_t)layout->depth_tiles * SHARE - cost->shortfall.depth;
 
@@ -30,13 +29,8 @@ static void cost_stages(const struct chain *chain, const struct tiling *tiling, 
     for (int i = 0; i < chain->count; i++) {
         const struct stage_layout *stage = &layout->stages[i];
         const int64_t border = border_cycles(chain, layout, i);
-        struct tile_shape tile = stage->tile;
-        int64_t whole = stage->needs.cycles + border, rolled = whole;
+        int64_t whole = stage->needs.cycles + border, rolled = stage->rolled_cycles + border;
 
-        if (stage->rolled_rows < tile.rows) {
-            tile.rows = stage->rolled_rows;
-            rolled = tiling->kernels[i]->needs(chain->chip, &chain->nodes[i], tile).cycles + border;
-        }
         if (i == chain->anchor) {
             whole = times_shares(whole, depth_shares);
             rolled = times_shares(rolled, depth_shares);
@@ -96,7 +90,7 @@ void cost_kernels(const struct chain *chain, const struct tiling *tiling, const 
                   struct tile_cost *cost)
 {
     cost_edges(chain, tiling, layout, cost);
-    cost_stages(chain, tiling, layout, cost);
+    cost_stages(chain, layout, cost);
 }
 
 void cost_transfers(const struct chain *chain, const struct layout *layout, struct tile_cost *cost)

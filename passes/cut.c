@@ -2,6 +2,7 @@
 
 #include "passes/homes.h"
 #include "support/hash.h"
+#include "support/text.h"
 
 #include <inttypes.h>
 
@@ -259,8 +260,8 @@ static void explain_shortage(const struct problem *problem, struct diag *diag, c
     const int64_t usable = usable_bytes(problem, findings->short_memory);
     const int64_t taken = memory->reserved + memory->runtime + memory->runtime_per_op * problem->graph->node_count;
 
-    diag_error(diag, node->where, "%s needs %" PRId64 " bytes of %s for %s; %" PRId64 " are available", layers,
-               findings->least_bytes, name,
+    diag_error(diag, node->where, "%s %s %" PRId64 " bytes of %s for %s; %" PRId64 " are available", layers,
+               starts_with(layers, "layers") ? "need" : "needs", findings->least_bytes, name,
                problem->pins ? "the smallest tile that the pins allow" : "its smallest tile", usable);
     if (findings->least_single_bytes <= usable)
         diag_hint(diag, "it fits in %" PRId64 " bytes without double buffering", findings->least_single_bytes);

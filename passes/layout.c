@@ -2,6 +2,8 @@
 
 #include "support/integers.h"
 
+#include <string.h>
+
 enum { MOST_TILES = 1 << 24 };
 
 static bool needs_whole_image(const struct node *node)
@@ -260,6 +262,19 @@ static void add_weights(const struct chain *chain, struct layout *layout, int in
                           (along & ALONG_DEPTH ? layout->depth_tiles : 1);
 }
 
+static void size_stage(const struct chain *chain, const struct kernel *kernel, int index, struct tile_shape tile,
+                       int rolled_rows, struct stage_layout *stage)
+{
+    if (memcmp(&stage->tile, &tile, sizeof tile) == 0 && stage->rolled_rows == rolled_rows)
+        return;
+    stage->tile = tile;
+    stage->rolled_rows = tile.rows = rolled_rows;
+    stage->needs = kernel->needs(chain->chip, &chain->nodes[index], stage->tile);
+    stage->rolled_cycles = rolled_rows < stage->tile.rows
+                               ? kernel->needs(chain->chip, &chain->nodes[index], tile).cycles
+                               : stage->needs.cycles;
+}
+
 /* Works back from the output tile to the largest call of each stage. */
 static void size_stages(const struct chain *chain, const struct tiling *tiling, struct layout *layout)
 {
@@ -269,12 +284,11 @@ static void size_stages(const struct chain *chain, const struct tiling *tiling, 
         const struct node *node = &chain->nodes[i];
         const struct region_map *map = &chain->maps[i];
         struct stage_layout *stage = &layout->stages[i];
+        const struct tile_shape tile = {min_int(rows, node->shape.rows), min_int(cols, node->shape.cols),
+                                        i >= chain->anchor ? tiling->tile.channels : node->shape.channels,
+                                        i == chain->anchor ? tiling->tile.depth : map->channels.window};
 
-        stage->tile = (struct tile_shape){min_int(rows, node->shape.rows), min_int(cols, node->shape.cols),
-                                          i >= chain->anchor ? tiling->tile.channels : node->shape.channels,
-                                          i == chain->anchor ? tiling->tile.depth : map->channels.window};
-        stage->rolled_rows = min_int(rolled_rows, node->shape.rows);
-        stage->needs = tiling->kernels[i]->needs(chain->chip, node, stage->tile);
+        size_stage(chain, tiling->kernels[i], i, tile, min_int(rolled_rows, node->shape.rows), stage);
         for (int kind = 0; kind < OPERAND_KIND_COUNT; kind++)
             stage->operands[kind] = -1;
         rows = axis_map_span(map->rows, stage->tile.rows);
@@ -284,6 +298,13 @@ static void size_stages(const struct chain *chain, const struct tiling *tiling, 
 }
 
 void layout_compute(const struct chain *chain, const struct tiling *tiling, struct layout *layout)
+{
+    for (int i = 0; i < chain->count; i++)
+        layout->stages[i] = (struct stage_layout){0};
+    layout_update(chain, tiling, layout);
+}
+
+void layout_update(const struct chain *chain, const struct tiling *tiling, struct layout *layout)
 {
     const int last = chain->count - 1;
     const struct shape shape = chain->nodes[last].shape;

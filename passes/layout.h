@@ -54,6 +54,7 @@ struct stage_layout {
     struct tile_shape tile; /* the largest call */
     int rolled_rows;        /* the rows of a call once the stripe is rolling */
     struct kernel_needs needs;
+    int64_t rolled_cycles;
     int64_t blob_offset, bias_offset, block_bytes; /* in the group's weights; in a block; from block to block */
     int operands[OPERAND_KIND_COUNT];              /* indices, or -1 */
 };
@@ -86,6 +87,8 @@ int channel_granule(const struct chain *chain, const struct tiling *tiling);
 
 /* Needs only the tile and the kernels, which must have no fault. */
 void layout_compute(const struct chain *chain, const struct tiling *tiling, struct layout *layout);
+/* The same, but quicker, for a layout that is zeroed or was computed for this chain and these kernels. */
+void layout_update(const struct chain *chain, const struct tiling *tiling, struct layout *layout);
 struct schedule schedule_of(const struct chain *chain, const struct tiling *tiling, const struct layout *layout);
 
 /* The weights that a stage uses for one filter tile and depth tile. */

@@ -50,17 +50,21 @@ static bool fit_external_memory(struct arena *arena, struct diag *diag, const st
 {
     const int external = problem->chip->roles[ROLE_EXTERNAL];
     const int64_t usable = usable_bytes(problem, external);
+    int64_t least = INT64_MAX, least_blob = 0;
 
     /* Faster kernels can have larger weights, which give way as their price rises. */
     for (int64_t price = 0; price <= HIGHEST_BLOB_PRICE; price = 2 * price + 1) {
         if (!cut_and_place(arena, diag, problem, cutter, price, plan))
             return false;
-        if (external_need(problem, plan) <= usable)
+        const int64_t need = external_need(problem, plan);
+        if (need <= usable)
             return true;
+        least_blob = need < least ? plan->blob_bytes : least_blob;
+        least = min_i64(least, need);
     }
     diag_error(diag, NOWHERE,
                "the network needs %" PRId64 " bytes of %s, %" PRId64 " of them for weights; %" PRId64 " are available",
-               external_need(problem, plan), problem->chip->memories[external].name, plan->blob_bytes, usable);
+               least, problem->chip->memories[external].name, least_blob, usable);
     diag_hint(diag, "try a smaller --size, or a chip file with more %s; at most 2 GiB is used",
               problem->chip->memories[external].name);
     return false;

@@ -12,7 +12,7 @@
 /* Sizes of staged copies and of weights are told apart only this finely, which keeps the fronts short. */
 enum { STAGING_GRAIN = 128 << 10, BLOB_GRAINS = 64 };
 
-enum { MOST_SIZES = 96, MOST_KERNELS = 16, SAMPLE_ROWS = 8, SAMPLE_COLS = 32 };
+enum { MOST_SIZES = 96, MOST_KERNELS = 16, SAMPLE_ROWS = 8, SAMPLE_COLS = 32, MOST_ASPECT = 8 };
 
 /* Ascending sizes to try along one axis. */
 struct ladder {
@@ -36,6 +36,7 @@ struct search {
     unsigned home_sets;
     int64_t least_charges[HOME_SETS];
     struct findings *findings;
+    int64_t least_excess;
     const char *schedule_rule; /* the last that was broken by a tile that fits */
     bool has_legal_schedule;
     /* The tiles for the kernels in hand. */
@@ -190,25 +191,27 @@ static void offer(struct search *search, struct front *front, int64_t cost, int6
     }
 }
 
-/* Whether `needs` fit; if not, remembers the nearest miss. */
+/* Whether `needs` fit; if not, remembers the nearest miss, which is the one with the fewest bytes too many in all. */
 static bool fits(struct search *search, const int64_t needs[MOST_MEMORIES], const int64_t single[MOST_MEMORIES])
 {
     struct findings *findings = search->findings;
+    int64_t all = 0, most = 0;
+    int shortest = NO_MEMORY;
 
     for (int memory = 0; memory < search->chain.chip->memory_count; memory++) {
-        const int64_t excess = needs[memory] - search->capacities[memory];
+        const int64_t excess = max_i64(needs[memory] - search->capacities[memory], 0);
 
-        if (excess <= 0)
-            continue;
-        if (findings->short_memory == NO_MEMORY ||
-            excess < findings->least_bytes - search->capacities[findings->short_memory]) {
-            findings->short_memory = memory;
-            findings->least_bytes = needs[memory];
-            findings->least_single_bytes = single[memory];
-        }
-        return false;
+        all += excess;
+        shortest = excess > most ? memory : shortest;
+        most = max_i64(most, excess);
     }
-    return true;
+    if (shortest != NO_MEMORY && (findings->short_memory == NO_MEMORY || all < search->least_excess)) {
+        search->least_excess = all;
+        findings->short_memory = shortest;
+        findings->least_bytes = needs[shortest];
+        findings->least_single_bytes = single[shortest];
+    }
+    return shortest == NO_MEMORY;
 }
 
 /* What is on the chip already gains nothing from being staged there. */
@@ -362,7 +365,7 @@ static void try_splits(struct search *search, const int64_t single[MOST_MEMORIES
 /* Lays out the tile in hand. `single` gets what it needs with one buffer. False if that is too much for a memory. */
 static bool lay_out(struct search *search, int64_t single[MOST_MEMORIES])
 {
-    layout_compute(&search->chain, &search->tiling, &search->layout);
+    layout_update(&search->chain, &search->tiling, &search->layout);
     for (const struct operand *operand = search->layout.operands;
          operand < search->layout.operands + search->layout.operand_count; operand++)
         single[operand->memory] += operand->in_place ? 0 : operand->bytes;
@@ -405,6 +408,13 @@ static bool try_tile(struct search *search)
     return true;
 }
 
+/* A tile far taller than wide has a squarer rival that needs no more memory, unless a pin or the image rules it out. */
+static bool is_needlessly_thin(struct tile_shape tile, const struct ladder *rows, const struct ladder *cols)
+{
+    return tile.rows / MOST_ASPECT > tile.cols && tile.rows > rows->sizes[0] &&
+           tile.cols < cols->sizes[cols->count - 1];
+}
+
 /* Tries every size on the ladders from `axis` on. False if not even the smallest fits. */
 static bool try_sizes(struct search *search, const struct ladder ladders[4], int axis)
 {
@@ -413,6 +423,8 @@ static bool try_sizes(struct search *search, const struct ladder ladders[4], int
 
     for (int i = 0; i < ladders[axis].count; i++) {
         *sizes[axis] = ladders[axis].sizes[i];
+        if (axis == CHOICE_COLS && is_needlessly_thin(*tile, &ladders[CHOICE_ROWS], &ladders[CHOICE_COLS]))
+            continue;
         if (!(axis == CHOICE_DEPTH ? try_tile(search) : try_sizes(search, ladders, axis + 1)))
             return i > 0;
     }
@@ -432,6 +444,7 @@ static void try_kernels(struct search *search)
     const struct ladder ladders[] = {pixel_ladder(search, CHOICE_ROWS), pixel_ladder(search, CHOICE_COLS),
                                      channel_ladder(search), depth_ladder(search)};
 
+    search->layout = (struct layout){0};
     search->prospects = NULL;
     search->prospect_count = 0;
     try_sizes(search, ladders, CHOICE_ROWS);

@@ -116,5 +116,6 @@ bool host_chip_resolve(struct arena *arena, struct diag *diag, struct chip *chip
         measure_machine(arena, chip);
     json_object_set_new(units, "triple", json_string(triple));
     json_object_set_new(units, "cpu", json_string(isa->name));
+    chip->resolved = isa;
     return true;
 }

@@ -73,5 +73,5 @@ const struct isa *isa_of_this_machine(void)
 
 const struct isa *isa_of(const struct chip *chip)
 {
-    return isa_find(chip_word(chip, "cpu"));
+    return chip->resolved ? chip->resolved : isa_find(chip_word(chip, "cpu")); /* a plan's chip has only the name */
 }

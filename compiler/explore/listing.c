@@ -178,8 +178,10 @@ struct table list_as_table(const struct exploration *exploration)
     struct arena *arena = exploration->session->arena;
     struct listing listing = {exploration, arena, {.arena = arena}, reference_of(exploration)};
     const bool about_a_layer = is_about_a_layer(exploration);
+    const json_t *typical = listing.reference->summary ? listing.reference->summary
+                                                       : exploration->points[rank_points(exploration)[0]].summary;
 
-    listing.scale = time_scale_for(number_at(listing.reference->summary, about_a_layer ? "analysis.ms" : "time.ms"));
+    listing.scale = time_scale_for(number_at(typical, about_a_layer ? "analysis.ms" : "time.ms"));
     listing.timed_scale = time_scale_for(number_at(listing.reference->timing, "ms"));
     for (int i = 0; i < exploration->count; i++) {
         const struct point *point = &exploration->points[i];
@@ -216,8 +218,8 @@ const char *list_legend(const struct exploration *exploration)
                   "EST. is for one uniform random game in a long batch. LARGEST is the side of the largest square "
                   "game that fits.\n");
     else
-        text_puts(&text,
-                  "ON CHIP adds up every core's and cluster's memories. TRAFFIC is what a frame moves off the chip.\n");
+        text_printf(&text, "ON CHIP adds up what is used of every core's and cluster's memories.%s\n",
+                    reference && !field_at(reference, "traffic") ? "" : " TRAFFIC is what a frame moves off the chip.");
     if (is_a_sweep(exploration))
         text_puts(&text,
                   "* is on the Pareto front: no other point of its size and precision is better in one figure and "

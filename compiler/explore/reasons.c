@@ -33,6 +33,8 @@ static const char *why_not_chosen(const struct contest *contest)
     const int64_t more_traffic = traffic_bytes(contest->other) - traffic_bytes(contest->chosen);
     const char *verdict = excess(contest, "time.cycles") < 0 ? "faster" : "as fast";
 
+    if (!differs(contest, "group"))
+        return "it is the same";
     return more_traffic > 0 ? arena_printf(contest->arena, "%s, but moves %s more off the chip", verdict,
                                            as_size(contest->arena, more_traffic))
                             : verdict;
@@ -77,22 +79,22 @@ static const char *why_more_waiting(const struct contest *contest)
     const char *bound = text_at(contest->other, "analysis.bound");
     const bool is_hidden = strcmp(bound, "compute") == 0 || strcmp(bound, "barrier") == 0;
     const char *waits = is_hidden ? "waits for data" : arena_printf(arena, "bound by %s", bound);
+    const double more_weights = excess(contest, "analysis.weight_bytes");
 
     if (excess(contest, "group.buffers") < 0)
         return "with one buffer, copies and compute take turns";
     if (differs(contest, "group.weights") && strcmp(text_at(contest->other, "group.weights"), "streamed") == 0)
         return arena_printf(arena, "%s: its weights come from off the chip", waits);
-    if (differs(contest, "group.memory") && excess(contest, "analysis.off_chip_bytes") > 0)
+    if (differs(contest, "group.memory") && !differs(contest, "group.split") &&
+        excess(contest, "analysis.off_chip_bytes") > 0)
         return arena_printf(arena, "%s: its output goes to %s", waits, text_at(contest->other, "group.memory"));
     if (differs(contest, "group.staging") && strcmp(text_at(contest->other, "group.staging"), "none") == 0)
         return arena_printf(arena, "%s: each core fetches its own copy of the %s", waits,
                             text_at(contest->chosen, "group.staging"));
     if (is_hidden && excess(contest, "analysis.steps") < 0)
         return "nothing hides the first load and last store, which are larger";
-    if (excess(contest, "analysis.weight_bytes") > 0 &&
-        excess(contest, "analysis.weight_bytes") >= excess(contest, "analysis.input_bytes"))
-        return arena_printf(arena, "%s: reads %s more of weights", waits,
-                            as_size(arena, (int64_t)excess(contest, "analysis.weight_bytes")));
+    if (more_weights > 0 && more_weights >= excess(contest, "analysis.input_bytes"))
+        return arena_printf(arena, "%s: reads %s more of weights", waits, as_size(arena, (int64_t)more_weights));
     if (excess(contest, "analysis.input_bytes") > 0)
         return arena_printf(arena, "%s: reads its input %s", waits,
                             versus(contest, "analysis.input_passes", 1, "times"));

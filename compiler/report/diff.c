@@ -125,10 +125,12 @@ static json_t *compare_groups(struct arena *arena, const json_t *before, const j
     return list;
 }
 
-/* All but the groups: what was planned for, and a solver's choices. */
-static json_t *setting_of(const json_t *plan)
+/* All but the groups: what was planned for, and a solver's choices. Chips of two families have little to compare. */
+static json_t *setting_of(const json_t *plan, const json_t *other)
 {
-    json_t *chip = json_copy(field_at(plan, "chip"));
+    json_t *chip = json_equal(field_at(plan, "chip.family"), field_at(other, "chip.family"))
+                       ? json_copy(field_at(plan, "chip"))
+                       : json_pack("{sO*}", "name", field_at(plan, "chip.name"));
 
     json_object_del(chip, "description");
     json_object_del(chip, "assumed");
@@ -252,10 +254,11 @@ bool print_plan_diff(const struct session *session, const json_t *plan)
                                  "after --plan");
         return false;
     }
-    json_t *diff = json_pack(
-        "{so so s{sf sf} so so}", "settings", fields_compare(arena, setting_of(old.json), setting_of(plan)), "groups",
-        compare_groups(arena, old.json, plan), "ms", "old", plan_milliseconds(old.json), "new", plan_milliseconds(plan),
-        "memory", both(old.json, plan, "memory"), "traffic", both(old.json, plan, "traffic"));
+    json_t *diff = json_pack("{so so s{sf sf} so so}", "settings",
+                             fields_compare(arena, setting_of(old.json, plan), setting_of(plan, old.json)), "groups",
+                             compare_groups(arena, old.json, plan), "ms", "old", plan_milliseconds(old.json), "new",
+                             plan_milliseconds(plan), "memory", both(old.json, plan, "memory"), "traffic",
+                             both(old.json, plan, "traffic"));
     if (session->options->json)
         print_json(diff);
     else

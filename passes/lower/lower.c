@@ -107,22 +107,10 @@ static const struct routine *add_routine(struct arena *arena, struct phase *phas
     return routine;
 }
 
-static void describe_budget(struct text *text, const struct group_lowering *lowering, int memory)
+/* `alive` has each memory's bytes for each group. */
+static const char *describe_group(const struct group_lowering *lowering, const int64_t *const alive[MOST_MEMORIES])
 {
-    const struct plan *plan = lowering->plan;
-    const int index = (int)(lowering->group - plan->groups);
-    int64_t bytes = 0;
-
-    for (const struct buffer *buffer = plan->buffers; buffer < plan->buffers + plan->buffer_count; buffer++)
-        if (buffer->memory == memory && buffer->first_group <= index && index < buffer->end_group)
-            bytes += buffer_bytes(buffer);
-    if (bytes > 0)
-        text_printf(text, " %s %" PRId64 " of %" PRId64 ",", lowering->chain.chip->memories[memory].name, bytes,
-                    lowering->chain.chip->memories[memory].size);
-}
-
-static const char *describe_group(const struct group_lowering *lowering)
-{
+    const int index = (int)(lowering->group - lowering->plan->groups);
     const struct chain *chain = &lowering->chain;
     const struct layout *layout = &lowering->layout;
     const struct tiling *tiling = &lowering->group->tiling;
@@ -143,12 +131,14 @@ static const char *describe_group(const struct group_lowering *lowering)
     text_printf(&text, "Split %d by pixels and %d by filters.\nBytes in use:", tiling->pixel_parts,
                 tiling->filter_parts);
     for (int memory = 0; memory < chain->chip->memory_count; memory++)
-        describe_budget(&text, lowering, memory);
+        if (alive[memory][index] > 0)
+            text_printf(&text, " %s %" PRId64 " of %" PRId64 ",", chain->chip->memories[memory].name,
+                        alive[memory][index], chain->chip->memories[memory].size);
     text.data[text.length - 1] = '.';
     return text.data;
 }
 
-static struct phase lower_group(struct group_lowering *lowering)
+static struct phase lower_group(struct group_lowering *lowering, const int64_t *const alive[MOST_MEMORIES])
 {
     const struct tiling *tiling = &lowering->group->tiling;
     struct arena *arena = lowering->arena;
@@ -160,7 +150,7 @@ static struct phase lower_group(struct group_lowering *lowering)
     lowering->team = tiling->staging == STAGING_NONE ? 1 : team_size(lowering->chain.chip, tiling);
     find_bounds(lowering);
 
-    struct phase phase = {.comment = describe_group(lowering), .parts = lowering->parts, .team = lowering->team};
+    struct phase phase = {.comment = describe_group(lowering, alive), .parts = lowering->parts, .team = lowering->team};
     const struct routine *fetch =
         tiling->staging == STAGING_NONE ? NULL : add_routine(arena, &phase, lower_fetch(lowering));
     if (fetch && has_memory_cores(lowering->chain.chip)) {
@@ -235,17 +225,22 @@ const struct program *lower_plan(struct arena *arena, const struct chip *chip, c
 {
     struct program *program = ARENA_NEW(arena, struct program, 1);
     const struct regions regions = make_regions(arena, graph, plan, program);
+    const int64_t *alive[MOST_MEMORIES] = {0};
 
-    for (int memory = 0; memory < chip->memory_count; memory++)
+    for (int memory = 0; memory < chip->memory_count; memory++) {
         program->arena_bytes[memory] = plan_height(plan, memory);
+        alive[memory] = plan_alive_bytes(arena, plan, memory);
+    }
     program->setup = lower_setup(arena, plan, &regions);
     program->phase_count = plan->group_count;
     program->phases = ARENA_NEW(arena, struct phase, plan->group_count);
     for (int i = 0; i < plan->group_count; i++) {
         const struct group *group = &plan->groups[i];
 
-        program->phases[i] = lower_group(&(struct group_lowering){
-            arena, plan, &regions, group, .chain = chain_of(chip, graph, group->first_node, group->node_count)});
+        program->phases[i] =
+            lower_group(&(struct group_lowering){arena, plan, &regions, group,
+                                                 .chain = chain_of(chip, graph, group->first_node, group->node_count)},
+                        alive);
     }
     return program;
 }

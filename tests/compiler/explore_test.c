@@ -328,6 +328,9 @@ TEST(a_diff_accounts_for_the_whole_change_in_time)
                            1e-6);
     CU_ASSERT(number_at(json_object_get(field_at(diff, "settings"), "chip.cores"), "old") == 8);
     CHECK_CONTAINS(text_at(json_array_get(groups, 0), "changes.groups.new"), "(conv0)(maxpool1)");
+    /* Of a chip of another family, only the name is worth listing. */
+    CU_ASSERT(json_object_size(
+                  field_at(TILEC_JSON("plan", small_network(), "-t", "mlu590", "--diff", old), "settings")) == 1);
     CHECK_CONTAINS(TILEC("plan", small_network(), "-t", "c6678", "--diff", old).output, "the same choices");
     CHECK_CONTAINS(TILEC("plan", "examples/tiny3.cfg", "--size", "32x32", "-t", "c6657", "--diff", old).output,
                    "input.width");

@@ -22,6 +22,18 @@ TEST(depth_first_groups_keep_activations_on_the_chip)
     CU_ASSERT(activation_traffic(PLAN("examples/tiny3.cfg", "-t", "c6678", "--fusion", "neighbours")) > 0);
 }
 
+/* They are staged only to spare the external memory. */
+TEST(weights_that_stay_on_the_chip_are_not_staged)
+{
+    const struct build *build = PLAN(scratch_file("one.cfg", "[net]\nwidth=104\nheight=104\nchannels=32\n"
+                                                             "[convolutional]\nfilters=64\nsize=3\npad=1\n"),
+                                     "-t", "c6678", "--set", "memories.DDR.mb_per_s=2000");
+
+    REQUIRE(build != NULL, "%s", test_messages());
+    CU_ASSERT(build->plan->groups->weight_source == WEIGHTS_RESIDENT);
+    CU_ASSERT(build->plan->groups->tiling.staging != STAGING_WEIGHTS);
+}
+
 static void check_cost_never_rises(const char *cfg, const char *memory, int least_kib, int most_kib)
 {
     int64_t before = INT64_MAX;
@@ -60,6 +72,15 @@ TEST(a_layer_that_cannot_fit_says_what_would)
     CHECK_CONTAINS(message, "wide.cfg:5:1: error: layer 0 needs");
     REQUIRE(advice != NULL, "%s", message);
     CU_ASSERT(PLAN(cfg, "-t", "c6678", "--set", arena_copy_text(test_arena, advice, strcspn(advice, "\n"))) != NULL);
+}
+
+/* Winograd's kernel would miss by fewer bytes of L1D, but by megabytes of L2 as well. */
+TEST(a_refusal_names_the_memory_that_is_shortest)
+{
+    const char *pins = scratch_file("pins.json", "{\"groups\": [{\"layers\": [12, 13]}]}");
+
+    CU_ASSERT(PLAN("examples/tiny3.cfg", "-t", "c6678", "--plan", pins) == NULL);
+    CHECK_CONTAINS(test_messages(), "bytes of L2 for");
 }
 
 TEST(a_memory_too_small_for_the_code_is_refused)

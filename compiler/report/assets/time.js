@@ -24,7 +24,7 @@ function boundLegend(analysis) {
 // A bar is {name, group, tip, parts: [[ms, hue]], estimate}.
 function barChart(bars) {
   const bottom = 150, x = columnScale(bars.map((bar) => bar.name), bottom);
-  const y = linearScale(most(bars.map((bar) => Math.max(sum(bar.parts.map(([ms]) => ms)), bar.estimate ?? 0))), bottom, 12);
+  const y = linearScale(most(bars.map((bar) => Math.max(sum(bar.parts.map(([ms]) => ms)), bar.estimate ?? 0))), bottom, 12, {count: 5});
   const width = Math.min(x.width * 0.8, 60);
 
   return chart(FULL_WIDTH, bottom + 22, "Time of each group", leftAxis(y, FULL_WIDTH - 10, asTime), x.labels, bars.map((bar, i) => {
@@ -90,7 +90,7 @@ function rooflineSection(data) {
   const roofs = kernelRoofs(data.analysis), top = roofs[0][1], slope = data.external.mb_per_s / 1000;
   const intensities = [top / slope / 2, top / slope * 2, ...points.map((point) => point.intensity).filter(Number.isFinite)];
   const rates = [top * 1.05, top / 4, ...points.map((point) => point.rate), ...roofs.map(([, rate]) => rate)];
-  const bottom = 240, right = HALF_WIDTH - 64, gutter = HALF_WIDTH - 24, longest = most(points.map((point) => point.ms));
+  const bottom = 240, right = HALF_WIDTH - 84, gutter = HALF_WIDTH - 24, longest = most(points.map((point) => point.ms));
   const x = logScale(least(intensities), most(intensities), AXIS_WIDTH, right), y = logScale(least(rates), most(rates), bottom, 26, 2);
   const start = Math.max(x.ends[0], y.ends[0] / slope);
 
