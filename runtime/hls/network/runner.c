@@ -19,7 +19,7 @@ struct runner {
 const char rt_machine_complaint[] =
     "the card holds another engine; load the bitstream that was built from this project";
 
-enum rt_status rt_runner_create(const struct rt_model *model, int card, struct rt_network **network)
+enum rt_status rt_runner_create(const struct rt_model *model, int option, struct rt_network **network)
 {
     const struct rt_outline *outline = &model->outline;
     const size_t input = rt_whole_units(outline->blob_bytes, PAGE);
@@ -28,7 +28,7 @@ enum rt_status rt_runner_create(const struct rt_model *model, int card, struct r
     struct runner *runner = calloc(1, sizeof *runner);
     void *memory;
 
-    (void)card;
+    (void)option;
     *network = (struct rt_network *)runner;
     if (!runner || posix_memalign(&memory, PAGE, tiles + rt_workspace_bytes(outline, model->tile_bytes)) != 0)
         return RT_ERROR_MEMORY;
@@ -55,11 +55,11 @@ static enum rt_status check_engine(struct rt_card *card)
     return status == RT_OK && identity != rt_engine_identity ? RT_ERROR_MACHINE : status;
 }
 
-enum rt_status rt_runner_start(struct rt_network *network, int card)
+enum rt_status rt_runner_start(struct rt_network *network, int option)
 {
     struct runner *runner = (struct runner *)network;
     const struct rt_model *model = runner->model;
-    enum rt_status status = rt_card_open(card, &runner->card);
+    enum rt_status status = rt_card_open(option, &runner->card);
 
     if (status == RT_OK)
         status = check_engine(runner->card);
@@ -90,29 +90,29 @@ static enum rt_status move_result(const struct runner *runner, const struct rt_g
                               : rt_card_read(runner->card, address, values, group->result_bytes);
 }
 
-enum rt_status rt_runner_run(struct rt_network *network, int index)
+enum rt_status rt_runner_run(struct rt_network *network, int group)
 {
     const struct runner *runner = (struct runner *)network;
     const struct rt_model *model = runner->model;
-    const struct rt_group *group = &model->groups[index];
+    const struct rt_group *own = &model->groups[group];
     enum rt_status status = RT_OK;
 
-    if (index == 0 && model->input_crosses)
+    if (group == 0 && model->input_crosses)
         status = rt_card_write(runner->card, model->input_address, network->input,
                                (uint32_t)rt_input_bytes(&model->outline));
-    if (group->run_on_host)
-        group->run_on_host(&runner->frame, 0);
+    if (own->run_on_host)
+        own->run_on_host(&runner->frame, 0);
     else if (status == RT_OK)
-        status = rt_card_run(runner->card, model->table_address + group->first_step, group->steps);
-    return status == RT_OK && group->result_crosses ? move_result(runner, group) : status;
+        status = rt_card_run(runner->card, model->table_address + own->first_step, own->steps);
+    return status == RT_OK && own->result_crosses ? move_result(runner, own) : status;
 }
 
-enum rt_status rt_runner_fetch(struct rt_network *network, int index)
+enum rt_status rt_runner_fetch(struct rt_network *network, int group)
 {
     const struct runner *runner = (struct runner *)network;
-    const struct rt_group *group = &runner->model->groups[index];
+    const struct rt_group *own = &runner->model->groups[group];
 
-    return group->run_on_host || group->result_crosses ? RT_OK : move_result(runner, group);
+    return own->run_on_host || own->result_crosses ? RT_OK : move_result(runner, own);
 }
 
 /* The card has no caches. */

@@ -50,8 +50,10 @@ static enum rt_status allocate(struct runner *runner)
     return RT_OK;
 }
 
-enum rt_status rt_runner_create(const struct rt_model *model, int threads, struct rt_network **network)
+enum rt_status rt_runner_create(const struct rt_model *model, int option, struct rt_network **network)
 {
+    const int threads = option;
+
     if (!rt_cpu_is_supported())
         return RT_ERROR_MACHINE;
 
@@ -67,11 +69,11 @@ enum rt_status rt_runner_create(const struct rt_model *model, int threads, struc
     return allocate(runner);
 }
 
-enum rt_status rt_runner_start(struct rt_network *network, int threads)
+enum rt_status rt_runner_start(struct rt_network *network, int option)
 {
     struct runner *runner = (struct runner *)network;
 
-    (void)threads;
+    (void)option;
     return rt_threads_start(runner->thread_count, &runner->threads);
 }
 
