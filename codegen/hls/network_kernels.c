@@ -38,12 +38,9 @@ static const char *size_fault(struct engine_size size, enum engine_method method
 /* The engine pools and then activates, which gives the same only if the activation never falls. */
 static bool halves_exactly(const struct node *node)
 {
-    const struct rt_layer *layer = &node->parameters;
+    const int activation = node->parameters.activation;
 
-    return node->op == OP_MAXPOOL && layer->window_rows == 2 && layer->window_cols == 2 && layer->stride_rows == 2 &&
-           layer->stride_cols == 2 && layer->dilation == 1 && layer->pad_top == 0 && layer->pad_left == 0 &&
-           (rt_negative_slope(layer->activation) != RT_BY_TABLE || layer->activation == RT_LOGISTIC) &&
-           node->src.shape.rows == 2 * node->shape.rows && node->src.shape.cols == 2 * node->shape.cols;
+    return is_halving_maxpool(node) && (rt_negative_slope(activation) != RT_BY_TABLE || activation == RT_LOGISTIC);
 }
 
 /* Results flow one way through the engine, so only its own pooling can follow an op. */
