@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { STEP_LIMIT = 1000000000, SOURCE_BYTES = 3 << 20, BLOB_ROOM = 16384 };
+enum { STEP_LIMIT = 1000000000, SOURCE_BYTES = 3 << 20, BLOB_ROOM = 32768 };
 
 static struct chip c6678_with(const char *setting)
 {
@@ -93,7 +93,7 @@ TEST(c66x_api_refuses_misuse_and_runs_frame_after_frame)
                                                "[yolo]\nclasses=1\nnum=2\nanchors=2,3,4,5\n");
     const struct chip chip = c6678_with(setting);
     const struct process_result compiled =
-        TILEC("compile", cfg, "--random-weights", "-t", "c6678", "--set", setting, "--prefix", "rt", "-o", folder);
+        TILEC("compile", cfg, cfg, "--random-weights", "-t", "c6678", "--set", setting, "--prefix", "rt", "-o", folder);
     size_t bytes;
 
     REQUIRE(compiled.status == 0, "%s", compiled.log);

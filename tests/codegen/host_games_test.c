@@ -34,6 +34,11 @@ TEST(host_game_example_solves_its_input_and_leaves_a_payoff_that_is_no_number)
                    "x: 0.5 0.5\ny: 0.25 0.75\n");
     CHECK_CONTAINS(RUN("sh", "-c", command, example, scratch_file("nan.txt", "1 2 0 nan 1 1")).output, "unsolved");
     CHECK_CONTAINS(RUN("sh", "-c", command, example, scratch_file("large.txt", "3 2")).log, "up to 2 2");
+
+    /* Without the example's own test of the size, the library must refuse. */
+    edit_file(path_join(test_arena, folder, "main.c"), "size[1] <= limits.cols", "size[1] <= 3");
+    CU_ASSERT(
+        RUN("sh", "-c", command, build_host_example(folder), scratch_file("wide.txt", "1 3 1 2 3 1 2 3")).status != 0);
 }
 
 SLOW_TEST(host_solves_games_on_every_instruction_set)

@@ -26,3 +26,23 @@ TEST(views_of_views_reach_the_right_pixels)
                                   "[route]\nlayers=2,5\n");
     check(NET(12, 16) CONV("leaky") "[reorg3d]\nstride=2\n[crop]\ncrop_width=2\ncrop_height=2\nnoadjust=1\n");
 }
+
+/* Pools with unequal strides, and of several passes after an activation that moves behind them; a mean at the edges
+ * of tiles; and a shortcut from a smaller layer, whose zeros are filled in before its pixels are copied. */
+static void check_windows(const char *target)
+{
+    const char *cfg =
+        scratch_file("windows.cfg", NET(40, 24) CONV("leaky") "[maxpool]\nsize=3\nstride_x=2\nstride_y=1\n"
+                                                              "[local_avgpool]\nsize=3\nstride=1\n" POOL
+                                                              "[upsample]\n[shortcut]\nfrom=-2\n");
+    const char *pins =
+        scratch_file("pins.json", "{\"groups\": [{\"layer\": 2, \"tile\": {\"rows\": 5, \"cols\": 6}}]}");
+
+    check_against_reference(SUBJECT("-t", target, "--plan", pins), cfg, NULL);
+}
+
+TEST(odd_windows_match_on_every_target)
+{
+    for (const char *const *target = WORDS("c6678", "mlu370-s4", "kcu116", "host"); *target; target++)
+        check_windows(*target);
+}

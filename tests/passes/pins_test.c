@@ -88,6 +88,21 @@ static void check_same_files(const char *first, const char *second)
     CHECK(diff.status == 0, "%s", diff.output);
 }
 
+TEST(a_pinned_offset_leaves_room_for_the_weights_and_the_input)
+{
+    const struct build *build = PLAN(EXAMPLE, "-t", "c6678");
+
+    REQUIRE(build != NULL, "%s", test_messages());
+    const struct buffer *output =
+        &build->plan->buffers[build->plan->tensor_buffers[build->problem.graph->outputs->tensor]];
+    const struct memory *ddr = &build->chip.memories[output->memory];
+    const int64_t below_weights = ddr->size - build->plan->blob_bytes - buffer_bytes(output);
+
+    CHECK_CONTAINS(refusal_of(arena_printf(test_arena, "{\"buffers\": [{\"name\": \"%s\", \"offset\": %d}]}",
+                                           output->name, (int)(below_weights / ddr->alignment * ddr->alignment))),
+                   "past the");
+}
+
 TEST(a_full_plan_reproduces_its_project_byte_for_byte)
 {
     static const char *const targets[] = {"c6678", "host"};

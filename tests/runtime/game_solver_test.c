@@ -40,6 +40,18 @@ TEST(racers_deal_out_every_label_once_and_one_goes_on)
     }
 }
 
+TEST(each_long_sweep_allows_paths_twice_as_long)
+{
+    struct rt_policy policy;
+    int longest = 0;
+
+    /* No path ends, and the budget covers the short sweep and three long ones. */
+    rt_policy_start(&policy, 2, 2, 0, 4 * (RT_SHORT_CAP + 130 + 260 + 520));
+    for (rt_policy_step(&policy, RT_FAILED); policy.action < RT_ACCEPT; rt_policy_step(&policy, policy.label ^ 1))
+        longest = policy.path_pivots > longest ? policy.path_pivots : longest;
+    CHECK(longest == 520, "the longest path was cut after %d pivots", longest);
+}
+
 static bool holds(const struct rt_bimatrix *bimatrix, double *const strategies[2])
 {
     const struct game game = {.rows = bimatrix->rows,
@@ -91,4 +103,23 @@ TEST(confirmation_is_not_blinded_by_a_penalty)
     CU_ASSERT(stakes[0] <= 50 && stakes[1] <= 50);
     CU_ASSERT(rt_confirm(&game, stakes, (double *[]){third, second}, &regret));
     CU_ASSERT(!rt_confirm(&game, stakes, (double *[]){first, second}, &regret));
+}
+
+/* The check reads strategies some at a time, so each place is tried in turn. */
+TEST(no_strategy_of_a_tall_game_escapes_the_check)
+{
+    enum { ROWS = 140 };
+    static const double indifferent[ROWS];
+
+    for (int step = 1; step < ROWS; step++) {
+        double payoffs[ROWS], mix[ROWS] = {0.9}, only[] = {1}, regret;
+        const struct rt_bimatrix game = {.rows = ROWS, .cols = 1, .payoffs = {payoffs, indifferent}};
+
+        for (int row = 0; row < ROWS; row++)
+            payoffs[row] = row < step;
+        mix[step] = 0.1;
+        CHECK(rt_stake(&game, 0) == 1, "the only gap, before row %d, is missed", step);
+        CHECK(!rt_confirm(&game, (const double[]){1, 1}, (double *[]){mix, only}, &regret), "row %d's loss is missed",
+              step);
+    }
 }

@@ -7,7 +7,7 @@
     if (!(condition))                                                                                                  \
     return __LINE__
 
-#define BLOB_WORDS   4096
+#define BLOB_WORDS   8192
 #define INPUT_FLOATS (16 * 16 * 3)
 #define ALL_BOXES    (16 * 16 * 2)
 #define FEW_BOXES    5
@@ -25,12 +25,12 @@ float input[INPUT_FLOATS];
 #pragma DATA_SECTION(boxes, ".in_DDR")
 struct rt_detection boxes[ALL_BOXES];
 
-static int load_with_flipped(int word)
+static int load_with_flipped(int network, int word)
 {
     int status;
 
     blob[word] ^= 1;
-    status = rt_load(0, blob);
+    status = rt_load(network, blob);
     blob[word] ^= 1;
     return status;
 }
@@ -42,15 +42,16 @@ static int check_loading(void)
     EXPECT(rt_start() == RT_OK);
     EXPECT(rt_start() == RT_ERROR_STATE);
     EXPECT(rt_run(0, input) == RT_ERROR_STATE);
-    EXPECT(rt_load(1, blob) == RT_ERROR_ARGUMENT);
+    EXPECT(rt_load(2, blob) == RT_ERROR_ARGUMENT);
     EXPECT(rt_load(0, 0) == RT_ERROR_ARGUMENT);
     EXPECT(rt_load(0, (const char *)blob + 2) == RT_ERROR_ARGUMENT);
-    EXPECT(load_with_flipped(0) == RT_ERROR_NOT_A_BLOB);
-    EXPECT(load_with_flipped(2) == RT_ERROR_OTHER_BLOB);
+    EXPECT(load_with_flipped(0, 0) == RT_ERROR_NOT_A_BLOB);
+    EXPECT(load_with_flipped(0, 2) == RT_ERROR_OTHER_BLOB);
     EXPECT(rt_load(0, blob) == RT_OK);
-    EXPECT(load_with_flipped(blob_words - 1) == RT_ERROR_DAMAGED_BLOB);
+    EXPECT(load_with_flipped(1, blob_words - 1) == RT_ERROR_DAMAGED_BLOB);
     EXPECT(rt_run(0, input) == RT_ERROR_STATE);
     EXPECT(rt_load(0, blob) == RT_OK);
+    EXPECT(rt_run(1, input) == RT_ERROR_STATE);
     return 0;
 }
 
@@ -100,6 +101,9 @@ static int check_boxes(void)
     EXPECT(rt_detect(0, 0.0f, 2.0f, boxes, FEW_BOXES, &count, &truncated) == RT_OK);
     EXPECT(count == FEW_BOXES && truncated);
     EXPECT(boxes[FEW_BOXES - 1].probability == fifth && boxes[FEW_BOXES].class_index == -1);
+    /* Few enough for L2, but still one more than the caller has room for. */
+    EXPECT(rt_detect(0, fifth * 0.999999f, 2.0f, boxes, FEW_BOXES - 1, &count, &truncated) == RT_OK);
+    EXPECT(count == FEW_BOXES - 1 && truncated);
     return 0;
 }
 
