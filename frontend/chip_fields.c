@@ -196,7 +196,8 @@ static bool read_record(const struct chip_reader *reader, json_t *object, const 
             continue;
         if (value && !read_number(reader, child_path(reader, path, field->name), field, value, &number))
             return false;
-        if (json_is_real(value)) /* so that a plan holds the same chip, however this was spelt */
+        /* So that a plan holds the same chip, however the number was spelt. */
+        if (json_is_real(value) || (value && field->kind != FIELD_SIZE && field->kind != FIELD_ADDRESS))
             json_object_set_new(object, field->name, json_integer(number));
         if (field->kind == FIELD_INT)
             *(int *)member = (int)number;

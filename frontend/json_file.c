@@ -78,6 +78,10 @@ static void report_syntax(struct diag *diag, const struct source *source, const 
 {
     const struct location where = {source, error->line, error->column};
 
+    if (source->length == 0) {
+        diag_error(diag, (struct location){.source = source}, "the file is empty");
+        return;
+    }
     diag_error(diag, where, "%s", error->text);
     if (json_error_code(error) == json_error_invalid_utf8)
         diag_hint(diag, "save the file as UTF-8");

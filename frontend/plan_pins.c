@@ -60,7 +60,8 @@ static bool read_number(const struct reader *reader, const char *name, const jso
     const double real = json_number_value(value);
 
     if (!json_is_number(value) || real < least || real > INT32_MAX || real != (int)real)
-        return REFUSE(reader, "\"%s\" must be a whole number, at least %d", name, least);
+        return REFUSE(reader, "\"%s\" must be a whole number, at least %d%s", name, least,
+                      json_is_string(value) ? ", without quotes" : "");
     *number = (int)real;
     return true;
 }

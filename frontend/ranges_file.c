@@ -10,6 +10,7 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum { RANGES_FORMAT = 1, LARGEST_FILE = 256 << 20 };
 
@@ -59,7 +60,7 @@ static bool has_text(const json_t *object, const char *key, const char *text)
 {
     const char *value = json_string_value(json_object_get(object, key));
 
-    return value && strcmp(value, text) == 0;
+    return value && strcasecmp(value, text) == 0;
 }
 
 /* NULL unless it is a ranges file, of any format. */

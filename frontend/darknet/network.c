@@ -203,6 +203,30 @@ static void mark_last_output(struct reader *reader)
         network->layers[last].is_output = true;
 }
 
+static bool has_key(const struct cfg_section *section, const char *key, int (*compare)(const char *, const char *))
+{
+    for (int i = 0; i < section->option_count; i++)
+        if (compare(section->options[i].key.text, key) == 0)
+            return true;
+    return false;
+}
+
+/* Darknet ignores a key in the wrong case, and trains without it. But it cannot have trained a cfg whose very width is
+ * written so, and that one means what it says. */
+static void forgive_case(struct arena *arena, struct cfg *cfg)
+{
+    if (has_key(cfg->sections, "width", strcmp) || !has_key(cfg->sections, "width", strcasecmp))
+        return;
+    for (struct cfg_section *section = cfg->sections; section < cfg->sections + cfg->section_count; section++) {
+        for (int i = 0; i < section->option_count; i++) {
+            struct cfg_option *option = &section->options[i];
+
+            option->key.text = as_lower_case(arena, option->key.text);
+            option->value.text = option->value.text ? as_lower_case(arena, option->value.text) : NULL;
+        }
+    }
+}
+
 struct network *darknet_read(struct arena *arena, struct diag *diag, const char *path, int width, int height)
 {
     struct network *network = ARENA_NEW(arena, struct network, 1);
@@ -217,6 +241,7 @@ struct network *darknet_read(struct arena *arena, struct diag *diag, const char 
                     "the file has no sections");
     if (reader.failed)
         return NULL;
+    forgive_case(arena, &cfg);
     network->layers = ARENA_NEW(arena, struct layer, (size_t)cfg.section_count);
     section_begin(&reader, &cfg.sections[0]);
     read_net(&reader, width, height);

@@ -39,7 +39,8 @@ TEST(chip_files_as_people_write_them)
               " \"memories\": {\"L2\": {\"size\": \"256K\"}}}",
               MARK "// ours\r\n{\r\n\t\"inherits\": \"c6678\", # base\r\n\t\"clock_mhz\": +1200, /* \"fast\"\r\n*/"
                    " \"description\": \"a + 1, b\",\r\n\t\"memories\": {\"L2\": {\"size\": \"256K\",},},\r\n} // end",
-              "{\"Inherits\": \"C6678\", \"CLOCK_MHZ\": 1.2e+3, \"description\": \"a + 1, b\", \"Family\": \"C66X\","
+              "{\"Inherits\": \"C6678\", \"CLOCK_MHZ\": 1.2e+3, \"cores\": \"8\", \"description\": \"a + 1, b\", "
+              "\"Family\": \"C66X\","
               " \"Memories\": {\"l2\": {\"Size\": \"256K\", \"Scope\": \"Core\", \"Roles\": [\"TILES\"]}}}"),
         WORDS("targets", scratch_path(name), "--json"));
     CHECK_CONTAINS(TILEC("targets", scratch_path(name)).output, "\"ma carte é\"");

@@ -134,6 +134,7 @@ TEST(bad_files_are_refused_at_their_line)
         {"{\"cores\": 1, \"Cores\": 2}", "given twice"},
         {"{\"clock_mhz\": 1250,5}", "a decimal comma must be a point"},
         {"{cores: 1}", "go in double quotes"},
+        {"", "the file is empty"},
         {"[]", "must be a JSON object"},
         {"{}", "format is missing"},
     };

@@ -77,6 +77,7 @@ TEST(files_as_people_save_them_read_the_same)
     static const char *const cfgs[] = {
         "[net]\nwidth=16\nheight=6\nchannels=3\n[convolutional]\nfilters=10\nactivation=leaky\n",
         "\xEF\xBB\xBF[net]\r\nwidth=16\r\nheight=6\r\nchannels=3\r\n[convolutional]\r\nfilters=10\r\nactivation=leaky",
+        "[NET]\nWIDTH=16\nHeight=6\nchannels=3\n[Convolutional]\nFilters=10\nACTIVATION=Leaky\n",
         "[net]\rwidth=16\rheight=6\rchannels=3\r[convolutional]\rfilters=10\ractivation=leaky\r",
         "# caf\xE9\n\n [ network ] \n\twidth = 1 6\nheight=6 # rows\n;x\nchannels=3\n[conv]\nfilters=+10\nactivation= "
         "leaky \n",
