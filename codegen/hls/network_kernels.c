@@ -36,11 +36,9 @@ static const char *size_fault(struct engine_size size, enum engine_method method
 }
 
 /* The engine pools and then activates, which gives the same only if the activation never falls. */
-static bool halves_exactly(const struct node *node)
+static bool never_falls(const struct node *node)
 {
-    const int activation = node->parameters.activation;
-
-    return is_halving_maxpool(node) && (rt_negative_slope(activation) != RT_BY_TABLE || activation == RT_LOGISTIC);
+    return rt_negative_slope(node->parameters.activation) != RT_BY_TABLE || node->parameters.activation == RT_LOGISTIC;
 }
 
 /* Results flow one way through the engine, so only its own pooling can follow an op. */
@@ -51,9 +49,10 @@ static const char *group_fault(const struct chip *chip, const struct node *nodes
     const enum engine_method method = engine_method_of(kernels[0]);
 
     if (count > 1 && (count > 2 || runs_on_host(kernels[0]) || runs_on_host(kernels[1]) || nodes->op != OP_CONV ||
-                      !halves_exactly(&nodes[1]) ||
+                      !is_halving_maxpool(&nodes[1]) || !never_falls(nodes) || !never_falls(&nodes[1]) ||
                       (nodes[0].parameters.activation != RT_LINEAR && nodes[1].parameters.activation != RT_LINEAR)))
-        return "the engine fuses only a convolution and a 2x2 maxpool that halves it, with one activation";
+        return "the engine fuses only a convolution and a 2x2 maxpool that halves it, with one activation, which never "
+               "falls";
     if (count > 1 && (method == METHOD_SWEEP || (method == METHOD_FOLDED && engine_fold(size, nodes) > PAIR)))
         return "the engine fuses no maxpool with a sweep, or with more than two folded pixels";
     tile.rows *= count;
@@ -117,7 +116,7 @@ static struct kernel_needs needs_by(enum engine_method method, const struct chip
 {
     const struct engine_job job = engine_job_of(engine_size_of(chip, node->type), method, node, tile, false);
 
-    return (struct kernel_needs){halves_exactly(node) ? 0 : engine_array_cycles(&job), engine_weight_bytes(&job)};
+    return (struct kernel_needs){is_halving_maxpool(node) ? 0 : engine_array_cycles(&job), engine_weight_bytes(&job)};
 }
 
 /* Defines NAME_needs and NAME_pack. */

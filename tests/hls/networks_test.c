@@ -93,6 +93,17 @@ TEST(fpga_engine_folds_and_sweeps_bit_for_bit)
         thin_layers(4), NULL);
 }
 
+/* Of two negative sums, swish may give more for the lesser. */
+TEST(fpga_engine_pools_after_an_activation_that_falls)
+{
+    check_against_reference(SUBJECT(SMALL_ENGINE, "--no-timing"),
+                            scratch_file("swish.cfg", "[net]\nwidth=16\nheight=16\nchannels=3\n"
+                                                      "[upsample]\nstride=1\nscale=40\n"
+                                                      "[convolutional]\nfilters=8\nsize=3\npad=1\nactivation=swish\n"
+                                                      "[maxpool]\nsize=2\nstride=2\n"),
+                            NULL);
+}
+
 TEST(fpga_host_refuses_another_engine)
 {
     const char *project = scratch_path("project"), *other = scratch_path("other");
