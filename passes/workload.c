@@ -2,7 +2,8 @@
 
 #include "support/integers.h"
 
-enum { WEIGHT_CHARGE_DIVISOR = 32, PREFETCH_CHARGE_DIVISOR = 4 };
+/* A group takes as long as its weights' transfer at least, so sparing them never costs it more than 5%. */
+enum { WEIGHT_CHARGE_DIVISOR = 20, PREFETCH_CHARGE_DIVISOR = 4 };
 
 struct tiled_group {
     const struct chain *chain;
