@@ -132,7 +132,7 @@ static struct bound compute_bound(const struct study *study)
 {
     const struct chip *chip = study->chain.chip;
     const struct estimate estimate = study->group->estimate;
-    const bool in_turn = chip->dma.present && !study->workload.overlapped;
+    const bool in_turn = chip->dma.present && (!study->workload.overlapped || study->workload.steps == 1);
     struct text text = {.arena = study->arena};
 
     text_printf(&text, "Bound by compute: the busiest core works for %.0f%% of the time, and transfers take %.0f%%%s.",

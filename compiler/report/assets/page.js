@@ -12,7 +12,8 @@ function headline({plan, run, analysis}) {
   return html("div", {class: "figures"},
     hasRun && figure(analysis ? "time" : "the batch", asTime(run.time.ms), run.time.kind),
     figure(analysis ? "time" : "one game in a batch", asTime(estimate), "estimated"),
-    analysis && figure("work", `${asNumber(macs / 1e9)} GMAC`, `${asNumber(macs / (hasRun ? run.time.ms : estimate) / 1e6)} GMAC/s`),
+    analysis && figure("work", macs < 1e9 ? `${asNumber(macs / 1e6)} MMAC` : `${asNumber(macs / 1e9)} GMAC`,
+      `${asNumber(macs / (hasRun ? run.time.ms : estimate) / 1e6)} GMAC/s`),
     plan.traffic && figure("off-chip traffic", asSize(sum(Object.values(plan.traffic))), `${asPercent(plan.traffic.weight_bytes / Math.max(sum(Object.values(plan.traffic)), 1))} weights`),
     Object.entries(plan.memory).map(([name, {used, size, unit}]) =>
       figure(name, unit ? String(used) : asSize(used), `of ${unit ? `${size} ${unit}` : asSize(size)}`, size ? used / size : 0)));
