@@ -147,11 +147,12 @@ void workload_compute(const struct chain *chain, const struct tiling *tiling, co
                       const struct schedule *schedule, const struct tile_cost *cost, struct workload *workload)
 {
     const struct tiled_group group = {chain, tiling, layout, schedule};
+    const struct dma *dma = &chain->chip->dma;
     const int64_t steps = schedule->changes[PACE_STEP];
 
     *workload = (struct workload){
         .steps = steps,
-        .wait_cycles = chain->chip->dma.most_stride > 0 ? 0 : (steps + 1) * chain->chip->dma.latency_cycles,
+        .wait_cycles = dma->present && dma->most_stride == 0 ? (steps + 1) * dma->latency_cycles : 0,
         .parts = tiling->pixel_parts * tiling->filter_parts,
         .overlapped = tiling->buffers > 1,
         .outer_count = schedule->changes[PACE_OUTER],

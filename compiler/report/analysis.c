@@ -35,7 +35,7 @@ static int64_t count_off_chip(const struct study *study, struct traffic traffic)
     const struct tensor *output = &graph->tensors[group_last_node(graph, study->group)->output];
     const int64_t *streams = study->workload.total_bytes;
 
-    if (!study->chain.chip->dma.present)
+    if (!study->chain.chip->dma.present && !study->build->target->backend->traffic)
         return streams[STREAM_INPUT] + streams[STREAM_WEIGHTS] + streams[STREAM_OUTPUT];
     return traffic.weight_bytes + traffic.activation_bytes + (output->is_output ? tensor_bytes(output) : 0) +
            (study->chain.nodes->src.slices[0].tensor == INPUT_TENSOR ? streams[STREAM_INPUT] : 0);
