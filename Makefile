@@ -19,7 +19,7 @@ CLANG ?= clang
 FUZZ_SECONDS ?= 600
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
-MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(JOBS)
+MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(JOBS))
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
     -Wno-missing-field-initializers

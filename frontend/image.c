@@ -10,7 +10,7 @@
 #include <string.h>
 #include <tiffio.h>
 
-/* docs/scenes.md states these. */
+/* docs/files.md states these. */
 enum { MOST_FILE_BYTES = INT32_MAX, MOST_PIXELS = 1 << 28, LONGEST_SIDE = 1 << 24 };
 
 struct reader {

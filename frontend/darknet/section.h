@@ -7,7 +7,7 @@
 #include "frontend/darknet/cfg.h"
 #include "ir/network.h"
 
-/* docs/darknet.md states these. Together they keep every size within 32 bits. */
+/* docs/files.md states these. Together they keep every size within 32 bits. */
 enum {
     MOST_CFG_BYTES = 1 << 24,
     MOST_LAYERS = 1 << 16,

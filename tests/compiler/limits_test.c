@@ -1,4 +1,4 @@
-/* Past each limit in docs/limits.md comes a refusal that names it, within caps on memory and on CPU time. */
+/* Past a limit in docs/files.md comes a refusal that names it, within caps on memory and on CPU time. */
 #include "support/integers.h"
 #include "support/text.h"
 #include "tests/host_tools.h"
@@ -81,6 +81,18 @@ SLOW_TEST(the_longest_lists_are_refused)
     };
 
     check_refusals(cases, COUNT_OF(cases));
+}
+
+SLOW_TEST(a_wide_formula_is_refused)
+{
+    const char *formula = "1";
+
+    for (int depth = 0; depth < 21; depth++)
+        formula = arena_printf(test_arena, "(%s+%s)", formula, formula);
+    CHECK_CONTAINS(
+        TILEC("plan", scratch_file("a.gspec", arena_printf(test_arena, FAMILY "let x = %s", formula)), "-t", "host")
+            .log,
+        "more than 1048576 operations");
 }
 
 static const char *convolution(int width, int height, int channels, int filters)
