@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define ON_KCU116(precision) SUBJECT("-t", "kcu116", "--precision", precision)
-#define UNTIMED(precision)   SUBJECT("-t", "kcu116", "--precision", precision, "--no-timing")
 /* A narrow engine with a small tile memory cuts even a tiny network into many steps. */
 #define SMALL_ENGINE "-t", "kcu116", "--set", "units.engine_filters=4", "--set", "memories.TILE.size=4K"
 
@@ -270,13 +269,13 @@ SLOW_TEST(fpga_network_projects_build_and_pass_their_bench)
 
 SLOW_TEST(fpga_micro_networks_in_f32)
 {
-    check_micro_networks(UNTIMED("f32"));
+    check_micro_networks(SUBJECT("-t", "kcu116", "--no-timing"));
 }
 
 SLOW_TEST(fpga_micro_networks_in_integers)
 {
-    check_integer_micro_networks(UNTIMED("i8"));
-    check_integer_micro_networks(UNTIMED("i16"));
+    check_integer_micro_networks(ON_KCU116("i8"));
+    check_integer_micro_networks(ON_KCU116("i16"));
 }
 
 SLOW_TEST(fpga_random_networks)
@@ -300,15 +299,15 @@ SLOW_TEST(fpga_estimates_match_the_cycle_model)
 
 SLOW_TEST(fpga_corpus_in_f32)
 {
-    check_corpus(UNTIMED("f32"), 0, 1);
+    check_corpus(SUBJECT("-t", "kcu116", "--no-timing"), 0, 1);
 }
 
 SLOW_TEST(fpga_corpus_in_i16)
 {
-    check_integer_corpus(UNTIMED("i16"), 0, 1);
+    check_integer_corpus(ON_KCU116("i16"), 0, 1);
 }
 
 SLOW_TEST(fpga_corpus_in_i8)
 {
-    check_integer_corpus(UNTIMED("i8"), 0, 1);
+    check_integer_corpus(ON_KCU116("i8"), 0, 1);
 }
