@@ -5,7 +5,7 @@
 enum { SAMPLES = 4 };
 enum route { ROUTE_EXTERNAL, ROUTE_SHARED, ROUTE_COUNT };
 
-/* A batch, once the homes are known. */
+/* Copies, once the homes are known. */
 struct traffic_time {
     int64_t core[ROUTE_COUNT], bus[ROUTE_COUNT];
     int64_t feeder, take; /* streams of their own, beside a memory core */
@@ -76,9 +76,9 @@ static int64_t transfer_cycles(const struct chip *chip, const struct traffic_tim
     const int64_t external = max_i64(time->core[ROUTE_EXTERNAL], time->feeder);
     int64_t cycles = 0;
 
-    if (external > 0)
+    if (external + time->bus[ROUTE_EXTERNAL] > 0)
         cycles += max_i64(external + own_latency, time->bus[ROUTE_EXTERNAL] + latency);
-    if (time->core[ROUTE_SHARED] > 0)
+    if (time->core[ROUTE_SHARED] + time->bus[ROUTE_SHARED] > 0)
         cycles += max_i64(time->core[ROUTE_SHARED] + own_latency, time->bus[ROUTE_SHARED] + latency);
     return max_i64(cycles, time->take);
 }

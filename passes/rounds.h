@@ -9,7 +9,7 @@
 /* `prefetch_bytes` are the next group's weights, fetched meanwhile. */
 struct estimate estimate_of(const struct chip *chip, const struct workload *workload, unsigned homes,
                             int64_t prefetch_bytes);
-/* No more than that, and much quicker to find. */
+/* A bound below that, which is much quicker to find. */
 int64_t estimate_floor(const struct chip *chip, const struct workload *workload, unsigned homes);
 
 #endif
