@@ -110,9 +110,11 @@ static int replace_file(const char *path, const void *data, size_t size)
 
     interrupts_hold();
     remove(draft);
-    const bool replaced = (!exists || access(path, W_OK) == 0) && write_stream(fopen(draft, "wbx"), data, size) &&
-                          (!exists || chmod(draft, old.st_mode) == 0) && rename(draft, path) == 0;
-    const int error = replaced ? 0 : errno;
+    const bool written = (!exists || access(path, W_OK) == 0) && write_stream(fopen(draft, "wbx"), data, size);
+
+    if (written && exists)
+        chmod(draft, old.st_mode); /* some file systems have no modes */
+    const int error = written && rename(draft, path) == 0 ? 0 : errno;
 
     remove(draft);
     interrupts_release();

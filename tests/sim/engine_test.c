@@ -1,6 +1,7 @@
 /* The engine alone, on a board with one flat memory. */
 #include "sim/engine/core.h"
 #include "sim/engine/races.h"
+#include "sim/engine/scan.h"
 #include "support/integers.h"
 #include "support/text.h"
 #include "tests/harness.h"
@@ -230,4 +231,11 @@ TEST(engine_finds_only_unordered_accesses)
     agent_acquire(&reader, &flag);
     CU_ASSERT_FALSE(race_check(&reader, true, bench->ram + 16, 64, false, &race));
     CU_ASSERT(race_check(&writer, true, bench->ram, 42, true, &race) && race.index == 16 && !race.wrote);
+}
+
+TEST(the_highest_line_numbers_do_not_overflow)
+{
+    const char *text = "# 2147483648 \"a.c\"\nint a;\n# 2147483647 \"a.c\"\n\nint b;\n";
+
+    CU_ASSERT_STRING_EQUAL(rewrite_vendor_syntax(test_arena, test_diag, &(struct board){0}, text), text);
 }

@@ -4,6 +4,8 @@
 #include "support/text.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 TEST(appending_keeps_earlier_items)
 {
@@ -39,6 +41,7 @@ TEST(sizes_take_suffixes)
     int64_t bytes;
 
     CU_ASSERT(parse_size("384K", &bytes) && bytes == 393216);
+    CU_ASSERT(parse_size("384 KiB", &bytes) && bytes == 393216);
     CU_ASSERT(parse_size("2m", &bytes) && bytes == 2097152);
     CU_ASSERT(!parse_size("", &bytes) && !parse_size("-1", &bytes) && !parse_size("4KK", &bytes));
     CU_ASSERT(!parse_size("9000000000000G", &bytes));
@@ -67,4 +70,14 @@ TEST(a_child_reports_its_streams_and_status)
     CU_ASSERT(result.status == 3 && strcmp(result.output, "out\n") == 0 && strcmp(result.log, "log\n") == 0);
     CU_ASSERT_FALSE(process_check(test_arena, test_diag, (const char *const[]){"no-such-tool", NULL}));
     CHECK_CONTAINS(test_messages(), "no-such-tool is needed");
+}
+
+TEST(a_rewritten_file_keeps_its_mode_and_its_links)
+{
+    const char *path = scratch_file("file", "old"), *link = scratch_path("link");
+    struct stat status;
+
+    REQUIRE(chmod(path, 0640) == 0 && symlink(path, link) == 0, "cannot link");
+    CU_ASSERT(file_write(test_diag, link, "new", 3));
+    CU_ASSERT(strcmp(read_text(path), "new") == 0 && stat(path, &status) == 0 && (status.st_mode & 0777) == 0640);
 }
