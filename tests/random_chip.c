@@ -130,7 +130,8 @@ static void draw_host(struct draft *draft)
 
 struct random_chip random_chip(int seed)
 {
-    static void (*const families[])(struct draft *) = {draw_c66x, draw_mlu, draw_fpga, draw_host};
+    static void (*const families[])(struct draft *) = {draw_c66x, draw_mlu, draw_fpga, draw_host,
+                                                       draw_c66x, draw_mlu, draw_mlu,  draw_host};
     void (*const draw)(struct draft *) = families[(size_t)seed % COUNT_OF(families)];
     struct draft draft = {~(uint64_t)seed, {.arena = test_arena}};
 

@@ -9,7 +9,8 @@ struct random_chip {
     bool on_integers;
 };
 
-/* The families take turns, so any four seeds in a row give one of each. */
+/* The families take turns, so any eight seeds in a row give them all. The FPGA, the slowest to build, has the fewest.
+ */
 struct random_chip random_chip(int seed);
 
 #endif
