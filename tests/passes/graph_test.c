@@ -11,10 +11,11 @@ static void check(const char *cfg)
     check_against_reference(SUBJECT("-t", "host", "--threads", "1"), scratch_file("corner.cfg", cfg), NULL);
 }
 
+/* The gain brings whole windows below the dips. */
 TEST(an_activation_that_dips_stays_before_its_pool)
 {
-    check(NET(12, 12) CONV("linear") CONV("swish") POOL FROM_FIRST CONV("mish") POOL FROM_FIRST CONV("hard_mish")
-              POOL FROM_FIRST CONV("gelu") POOL "[route]\nlayers=2,5,8,11\n");
+    check(NET(12, 12) "[upsample]\nstride=1\nscale=8\n" CONV("swish") POOL FROM_FIRST CONV("mish")
+              POOL FROM_FIRST CONV("hard_mish") POOL FROM_FIRST CONV("gelu") POOL "[route]\nlayers=2,5,8,11\n");
 }
 
 TEST(views_of_views_reach_the_right_pixels)
