@@ -106,13 +106,18 @@ static bool run_comparison(const struct session *session, struct comparison *com
     return true;
 }
 
+static double group_tolerance(const struct build *build)
+{
+    return is_integer(build->type) ? build->target->group_tolerances[build->type] : tolerance_of(build);
+}
+
 /* The number of groups if none differs. */
 static int first_different(const struct comparison *comparison)
 {
     int group = 0;
 
     while (group < comparison->manifest->group_count &&
-           comparison->groups[group].error <= tolerance_of(comparison->build))
+           comparison->groups[group].error <= group_tolerance(comparison->build))
         group++;
     return group;
 }
@@ -173,7 +178,7 @@ static json_t *groups_json(const struct comparison *comparison)
 
 static void print_groups(struct arena *arena, const struct comparison *comparison)
 {
-    const double tolerance = tolerance_of(comparison->build);
+    const double tolerance = group_tolerance(comparison->build);
 
     for (int i = 0; i < comparison->manifest->group_count; i++)
         if (comparison->groups[i].compared)
@@ -211,8 +216,8 @@ static bool verify_frames(const struct session *session, const char *const *imag
         saturation_add(&saturation, session->options->frame_path, comparison.project.frame.input, comparison.layers);
     }
     json_t *report =
-        json_pack("{sb sf so so* so* so* so* so*}", "verified", verified, "tolerance", tolerance_of(&build), "groups",
-                  groups_json(&comparison), "traffic", counted_traffic(&comparison.result), "quantisation",
+        json_pack("{sb sf so so* so* so* so* so*}", "verified", verified, "tolerance", group_tolerance(&build),
+                  "groups", groups_json(&comparison), "traffic", counted_traffic(&comparison.result), "quantisation",
                   quantisation_json(session->arena, graph, &build.quantisation), "layers",
                   comparison.tensors ? layer_errors_json(graph, comparison.tensors, comparison.layers) : NULL,
                   "agreement", agreement, "saturation", saturation_json(&saturation));

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* In i8, even images like those of calibration lose their rare peaks, but seldom this much. */
-static const double most_share = 0.15;
+static const double most_share = 0.25;
 
 static double share_cut_off(const struct tensor *tensor, const float *values)
 {

@@ -14,7 +14,8 @@
 
 static const struct target targets[] = {
     {"bang", &bang_backend, bang_run_network, .has_f16 = true,
-     .integer_tolerances = {[TYPE_I16] = 2e-3, [TYPE_I8] = 0.1}},
+     .integer_tolerances = {[TYPE_I16] = 2e-3, [TYPE_I8] = 0.1},
+     .group_tolerances = {[TYPE_I16] = 2e-3, [TYPE_I8] = 0.05}},
     {"c66x", &c66x_backend, .run = c66x_run_network},
     {"hls", &hls_backend, .run = hls_run_network},
     {"host", &llvm_backend, host_run_network, .resolve = host_chip_resolve},

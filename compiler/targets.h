@@ -11,8 +11,8 @@ struct target {
     network_runner *run;
     bool has_f16;
     /* How far its integers may be from the reference's, as a share of a tensor's largest magnitude: 0 is bit for bit.
-     */
-    double integer_tolerances[TYPE_COUNT];
+     * One is for a whole network, and the other for a group whose inputs the two share. */
+    double integer_tolerances[TYPE_COUNT], group_tolerances[TYPE_COUNT];
     /* Optional: fills in what the chip file leaves to the machine. `runs_here` if the project is to run on it now. */
     bool (*resolve)(struct arena *arena, struct diag *diag, struct chip *chip, bool runs_here);
 };
