@@ -50,5 +50,7 @@ bool session_chip(const struct session *session, struct chip *chip)
     /* A plan file was made for the chip as it is written, and must still fit it. */
     const bool runs_here =
         !options->plan_path && (strcmp(options->command, "run") == 0 || strcmp(options->command, "verify") == 0);
+    if (!target_accepts(session->diag, chip))
+        return false;
     return !target || !target->resolve || target->resolve(session->arena, session->diag, chip, runs_here);
 }

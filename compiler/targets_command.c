@@ -2,13 +2,15 @@
 #include "compiler/commands.h"
 #include "compiler/printing.h"
 #include "compiler/session.h"
+#include "compiler/targets.h"
 #include "frontend/chip_file.h"
 #include "support/text.h"
 
 static bool load(const struct session *session, const char *name, struct chip *chip)
 {
     return chip_load(session->arena, session->diag, name, session->options->settings, session->options->setting_count,
-                     chip);
+                     chip) &&
+           target_accepts(session->diag, chip);
 }
 
 static void print_row(struct arena *arena, const struct chip *chip)

@@ -87,7 +87,7 @@ static bool plan_solver(struct arena *arena, struct diag *diag, const struct gam
     const char *payoffs = NULL;
     int pinned = 0;
 
-    if (!bang_check_chip(diag, solver->chip) || !read_pins(diag, pins, enough, &pinned, &payoffs))
+    if (!read_pins(diag, pins, enough, &pinned, &payoffs))
         return false;
     const int most = pinned ? pinned : enough, fewest = pinned ? pinned : min_int(enough, FEWEST_SLOTS);
 

@@ -256,8 +256,7 @@ static bool emit(struct project *project, struct diag *diag, const struct compil
                                       as_comment(project->arena, path_name(compilation->network->source->path)),
                                       precision_of(compilation->graph), compilation->chip->name);
 
-    if (!bang_check_chip(diag, compilation->chip) ||
-        (is_half(compilation) && !weights_fit_halves(diag, compilation->graph)))
+    if (is_half(compilation) && !weights_fit_halves(diag, compilation->graph))
         return false;
     bang_add_common_files(project, compilation->chip);
     add_device_code(project, compilation, origin);

@@ -230,9 +230,9 @@ static void add_interface(struct project *project, const struct compilation *com
 
 static bool emit(struct project *project, struct diag *diag, const struct compilation *compilation)
 {
-    if (!check_external_room(diag, compilation) ||
-        !c66x_add_firmware(project, diag, compilation->chip, longest_wait(compilation)))
+    if (!check_external_room(diag, compilation))
         return false;
+    c66x_add_firmware(project, compilation->chip, longest_wait(compilation));
     add_network_runtime(project);
     project_add_runtime(project, network_files);
     for (const struct compilation *each = compilation; each; each = each->next)

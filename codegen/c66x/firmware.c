@@ -40,7 +40,7 @@ static int l1d_cache_mode(const struct chip *chip)
     return mode;
 }
 
-static bool check_chip(struct diag *diag, const struct chip *chip)
+bool c66x_check_chip(struct diag *diag, const struct chip *chip)
 {
     const struct memory *l2 = memory_for(chip, ROLE_TILES);
     const int64_t first = chip_figure(chip, "edma_first_controller"), count = chip_figure(chip, "edma_controllers");
@@ -63,9 +63,9 @@ static bool check_chip(struct diag *diag, const struct chip *chip)
                          "units.edma_first_channel must be a multiple of %d that leaves as many of a controller's %d "
                          "for each core on it",
                          CORE_CHANNELS, CHANNELS);
-    if (l2->runtime < needed || l2->size - l2->reserved < l2->runtime) {
+    if (l2->runtime < needed) {
         diag_error(diag, NOWHERE, "the stack and the variables need %" PRId64 " bytes of %s", needed, l2->name);
-        diag_hint(diag, "memories.%s.runtime must be at least that, and fit beside the reserved bytes", l2->name);
+        diag_hint(diag, "memories.%s.runtime must be at least that", l2->name);
         return false;
     }
     return true;
@@ -124,11 +124,8 @@ static const char *hexadecimal(struct arena *arena, int64_t value)
     return arena_printf(arena, "0x%08" PRIX64, value);
 }
 
-bool c66x_add_firmware(struct project *project, struct diag *diag, const struct chip *chip, int64_t longest_wait)
+void c66x_add_firmware(struct project *project, const struct chip *chip, int64_t longest_wait)
 {
-    if (!check_chip(diag, chip))
-        return false;
-
     struct arena *arena = project->arena;
     const struct memory *l2 = memory_for(chip, ROLE_TILES), *ddr = memory_for(chip, ROLE_EXTERNAL);
     const struct memory *msmc = memory_for(chip, ROLE_SHARED);
@@ -161,5 +158,4 @@ bool c66x_add_firmware(struct project *project, struct diag *diag, const struct 
     project_add_template(project, "linker.cmd", "runtime/c66x/project/linker.cmd", values);
     project_add_template(project, "Makefile", "runtime/c66x/project/Makefile", values);
     project_add_template(project, "BOOT.md", "runtime/c66x/project/BOOT.md", values);
-    return true;
 }

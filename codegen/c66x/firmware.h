@@ -13,9 +13,10 @@ enum { C66X_STACK_BYTES = 8192, C66X_VARIABLE_BYTES = 2048, C66X_SPARE_BYTES = 2
 /* cl6x silently shortens a C object of this size or more: TI's known issue SDSCM00043877. */
 enum { C66X_OBJECT_LIMIT = 256 << 20 };
 
-/* `longest_wait` is a generous bound, in cycles, on how long one core works while another waits for it.
- * Refuses a chip that the drivers cannot run. */
-bool c66x_add_firmware(struct project *project, struct diag *diag, const struct chip *chip, int64_t longest_wait);
+/* Refuses a chip that the drivers cannot run. */
+bool c66x_check_chip(struct diag *diag, const struct chip *chip);
+/* `longest_wait` is a generous bound, in cycles, on how long one core works while another waits for it. */
+void c66x_add_firmware(struct project *project, const struct chip *chip, int64_t longest_wait);
 
 /* A variable with no initial value: `type name extent`, where `extent` is like "[2][N]", or is empty. */
 struct c66x_buffer {

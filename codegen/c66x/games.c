@@ -187,8 +187,8 @@ static bool emit(struct project *project, struct diag *diag, const struct game_c
 
         l1d->runtime = l1d->size - l1d->reserved;
     }
-    if (!c66x_add_firmware(project, diag, &chip, c66x_longest_game(family, family->rows, family->cols)))
-        return false;
+    (void)diag;
+    c66x_add_firmware(project, &chip, c66x_longest_game(family, family->rows, family->cols));
     project_add_runtime(project, solver_files);
     project_add_text(project, "memory.c", print_memory_file(project->arena, &chip, layout));
     add_templates(project, compilation);

@@ -35,9 +35,8 @@ static const char *write_firmware(const struct chip *chip, const char *const *fi
     const char *folder = scratch_path("firmware");
 
     project_add_runtime(&project, files);
-    REQUIRE(c66x_add_firmware(&project, test_diag, chip, STEP_LIMIT) &&
-                project_write(&project, test_diag, folder, false),
-            "%s", test_messages());
+    c66x_add_firmware(&project, chip, STEP_LIMIT);
+    REQUIRE(project_write(&project, test_diag, folder, false), "%s", test_messages());
     return folder;
 }
 
@@ -117,10 +116,8 @@ TEST(c66x_chips_that_the_drivers_cannot_run_are_refused)
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        const struct chip chip = c6678_with(cases[i][0]);
-        struct project project = {.arena = test_arena, .prefix = "rt"};
-
-        CHECK(!c66x_add_firmware(&project, test_diag, &chip, 0), "%s was accepted", cases[i][0]);
-        CHECK_CONTAINS(test_messages(), cases[i][1]);
+        CHECK_CONTAINS(TILEC("plan", "examples/tiny3.cfg", "-t", "c6678", "--set", cases[i][0]).log, cases[i][1]);
+        CHECK_CONTAINS(TILEC("plan", "examples/route-choice.gspec", "-t", "c6678", "--set", cases[i][0]).log,
+                       cases[i][1]);
     }
 }

@@ -20,10 +20,9 @@ static struct c66x_machine *open_program(const char *name)
 
     for (size_t i = 0; i < COUNT_OF(files); i++)
         project_add_text(&project, files[i], read_text(path_join(test_arena, "tests/sim/device", files[i])));
-    REQUIRE(chip_load(test_arena, test_diag, "c6678", NULL, 0, chip) &&
-                c66x_add_firmware(&project, test_diag, chip, STEP_LIMIT) &&
-                project_write(&project, test_diag, scratch_path("program"), false),
-            "%s", test_messages());
+    REQUIRE(chip_load(test_arena, test_diag, "c6678", NULL, 0, chip), "%s", test_messages());
+    c66x_add_firmware(&project, chip, STEP_LIMIT);
+    REQUIRE(project_write(&project, test_diag, scratch_path("program"), false), "%s", test_messages());
     struct c66x_machine *machine =
         c66x_open(test_arena, test_diag, chip, scratch_path("program"), (struct timing_request){.mode = TIMING_FULL});
 
