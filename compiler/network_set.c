@@ -2,11 +2,11 @@
 
 #include "compiler/pipeline.h"
 #include "compiler/session.h"
+#include "frontend/plan_file.h"
 #include "support/files.h"
 #include "support/integers.h"
 #include "support/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -23,14 +23,11 @@ static bool is_cfg(const char *path)
     return has_extension(path, ".cfg");
 }
 
-/* The cfg's name, fit for C and unlike the others'. */
+/* The cfg's name, unlike the others'. */
 static const char *name_of(struct arena *arena, const struct member *members, int id)
 {
-    const char *stem = path_stem(arena, members[id].options.inputs[0]);
-    char *name = arena_printf(arena, "%s%.20s", isalpha((unsigned char)*stem) ? "" : "n", stem);
+    const char *name = plan_network_name(arena, path_stem(arena, members[id].options.inputs[0]));
 
-    for (char *at = name; *at; at++)
-        *at = (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
     for (int other = id - 1; other >= 0; other--) {
         if (strcmp(name, members[other].membership.name) == 0) {
             name = arena_printf(arena, "%s_%d", name, id);

@@ -32,6 +32,15 @@ bool plan_file_read(struct arena *arena, struct diag *diag, const char *path, co
     return true;
 }
 
+const char *plan_network_name(struct arena *arena, const char *stem)
+{
+    char *name = arena_printf(arena, "%s%.40s", isalpha((unsigned char)*stem) ? "" : "n", as_c_name(arena, stem));
+
+    for (char *at = name; *at; at++)
+        *at = (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
+    return name;
+}
+
 bool plan_file_select(struct plan_file *file, const char *network)
 {
     const json_t *plans = json_object_get(file->json, "networks");
@@ -44,7 +53,8 @@ bool plan_file_select(struct plan_file *file, const char *network)
         const char *name = json_string_value(json_object_get(json_array_get(plans, id), "name"));
 
         if (name && network &&
-            (strcmp(network, name) == 0 || strcmp(network, arena_printf(file->arena, "%zu", id)) == 0)) {
+            (strcmp(network, name) == 0 || strcmp(plan_network_name(file->arena, network), name) == 0 ||
+             strcmp(network, arena_printf(file->arena, "%zu", id)) == 0)) {
             file->json = json_array_get(plans, id);
             return true;
         }

@@ -16,6 +16,8 @@ struct plan_file {
 /* Unless `kind` is NULL, refuses a plan that says it is of the other kind. */
 bool plan_file_read(struct arena *arena, struct diag *diag, const char *path, const char *kind, struct plan_file *file);
 
+/* What a network among several is called in its project's plan and C, given its cfg's name without the extension. */
+const char *plan_network_name(struct arena *arena, const char *stem);
 /* Narrows the plan of a project of several networks to the one with this name or id. A null `network` stands for the
  * only one. */
 bool plan_file_select(struct plan_file *file, const char *network);

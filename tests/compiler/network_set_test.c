@@ -141,3 +141,13 @@ TEST(networks_that_fit_only_one_at_a_time_are_refused)
                        .log,
                    "together, the networks need");
 }
+
+TEST(networks_named_in_another_script_stay_apart_and_can_be_chosen)
+{
+    const char *first = detector("船.cfg", 8, "1,1"), *second = detector("车.cfg", 8, "1,1"),
+               *folder = scratch_path("out");
+
+    TILEC_JSON("compile", first, second, "--random-weights", "-t", "host", "-o", folder);
+    CHECK_CONTAINS(read_text(path_join(test_arena, folder, "net_ids.h")), "NET_ID_N_XE8_XBD_XA6");
+    TILEC_JSON("simulate", folder, "--network", "车");
+}
