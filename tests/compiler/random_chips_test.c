@@ -14,7 +14,7 @@ static void check_random_chips(int first_seed, int count)
         matched += chip.on_integers ? check_integer_random_network_if_it_fits(chip.subject, seed)
                                     : check_random_network_if_it_fits(chip.subject, seed);
     }
-    CHECK(matched >= count * 3 / 4, "only %d of %d networks fit their chips", matched, count);
+    CHECK(count - matched <= 1 + count / 20, "only %d of %d networks fit their chips", matched, count);
 }
 
 TEST(random_networks_match_on_random_chips)
