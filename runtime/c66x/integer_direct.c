@@ -164,7 +164,8 @@ static inline void multiply_octet(const struct job *job, struct slabs *slabs, co
 static void convolve_group(const struct job *job)
 {
     const struct rt_tile *tile = job->tile;
-    const int pixels = tile->rows * tile->cols, most = job->cut.quads * RT_QUAD;
+    const int pixels = tile->rows * tile->cols, padded_pixels = rt_round_up(pixels, RT_QUAD),
+              most = job->cut.quads * RT_QUAD;
     const int is_split = !tile->first || !tile->last, is_wide = is_split || job->segment_count > 1;
     int dst_at[RT_MOST_PIXELS], done, filter;
     int32_t *wide = is_wide ? (int32_t *)tile->scratch : 0;
@@ -182,19 +183,20 @@ static void convolve_group(const struct job *job)
     rt_raster_start(&src, tile->cols, job->pixel_bytes, job->row_bytes);
     rt_raster_start(&dst, tile->cols, tile->dst_pixel, tile->dst_row);
     for (done = 0; done < pixels; done += most) {
-        const int count = rt_min(most, pixels - done), quads = (count + RT_QUAD - 1) >> 2;
+        const int count = rt_min(most, pixels - done);
 
-        windows.quads = quads;
+        windows.quads = (count + RT_QUAD - 1) >> 2;
         rt_list_pixels(&src, windows.corners, count);
         if (tile->last)
             rt_list_pixels(&dst, dst_at, count);
         for (filter = 0; filter < job->filters; filter += RT_OCTET) {
+            /* The calls of one sum may have blocks of different sizes. */
+            if (is_split)
+                wide = (int32_t *)tile->scratch + 2 * (filter * padded_pixels + done * RT_OCTET);
             multiply_octet(job, &slabs, &windows, wide);
             if (tile->last)
                 rt_store_sums(&job->op, job->first_channel + filter, rt_min(job->filters - filter, RT_OCTET), dst_at,
                               count, is_wide ? wide : job->runs, is_wide);
-            if (is_split)
-                wide += quads * 2 * RT_QUAD_SUMS;
         }
     }
     rt_idma_wait();

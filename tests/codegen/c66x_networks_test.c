@@ -38,13 +38,14 @@ static const struct pinned_layer kernel_layers[] = {
     {"[maxpool]\nsize=3\nstride=1", "\"algorithm\": \"pairs\""},
 };
 
-/* Sums of one run, of several, of several slabs and of several calls; odd channels; a table; every kernel. */
+/* Sums of one run, of several, of several slabs and of calls with unlike blocks; odd channels; a table; every kernel.
+ */
 static const struct pinned_layer integer_layers[] = {
     {CONV("filters=24\nsize=3\nactivation=leaky"), "\"algorithm\": \"direct\""},
     {CONV("filters=72\nsize=3\nactivation=relu"),
      "\"tile\": {\"rows\": 19, \"cols\": 21, \"channels\": 72, \"depth\": 24}"},
     {CONV("filters=21\nsize=3\nactivation=mish"),
-     "\"tile\": {\"rows\": 10, \"cols\": 7, \"channels\": 16, \"depth\": 72}"},
+     "\"tile\": {\"rows\": 10, \"cols\": 7, \"channels\": 16, \"depth\": 64}"},
     {CONV("filters=24\nsize=3\nactivation=linear"),
      "\"tile\": {\"rows\": 9, \"cols\": 9, \"channels\": 24, \"depth\": 16}"},
     {CONV("filters=24\nsize=3\ngroups=24\nactivation=relie"), "\"algorithm\": \"depthwise\""},
