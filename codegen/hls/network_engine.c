@@ -44,6 +44,13 @@ static struct engine_size size_with(enum element_type type, int filters, int64_t
     return size;
 }
 
+/* As rt_rotate() builds it. A LUT is two stages of one bit. */
+static void add_rotations(struct resources *used, int count, int bytes, int cell_bytes)
+{
+    for (int places = bytes / cell_bytes; places > 1; places /= 4)
+        add_multiplexers(used, min_int(places, 4), (int64_t)count * bytes * 8);
+}
+
 static struct resources resources_with(struct engine_size size, enum ram sums_ram)
 {
     const int products = size.filters * size.chunk, sum_bits = PAIR * size.filters * 32;
@@ -60,12 +67,12 @@ static struct resources resources_with(struct engine_size size, enum ram sums_ra
         add_banks(&used, RAM_BLOCK, size.lanes, RT_LOOK_UP_BEATS * RT_BEAT_WORDS, 32);
     }
     /* The input's two copies and the results are each read a stripe at a time, and written a beat at a time. */
-    add_multiplexers(&used, size.stripe_bytes / cell_bytes, (PAIR + 1) * size.chunk * cell_bytes * 8LL);
-    add_multiplexers(&used, RT_BEAT_BYTES / cell_bytes, 2 * BEAT_BITS);
+    add_rotations(&used, PAIR + 1, size.stripe_bytes, cell_bytes);
+    add_rotations(&used, 2, RT_BEAT_BYTES, cell_bytes);
     add_parts(&used, &bank_address, banks);
     add_banks(&used, RAM_BLOCK, banks, 2 * size.tile_bytes / size.stripe_bytes, 8 * cell_bytes);
     add_parts(&used, &tap, (int64_t)size.filters * RT_PATCH_ROWS * size.patch_cols);
-    add_banks(&used, RAM_BLOCK, 1, RT_LONGEST_LINE, (RT_PATCH_ROWS - 1) * size.filters * PAIR * 8 * cell_bytes);
+    add_banks(&used, sums_ram, 1, RT_LONGEST_LINE, (RT_PATCH_ROWS - 1) * size.filters * PAIR * 8 * cell_bytes);
     add_banks(&used, sums_ram, 1, RT_SUMS_DEPTH, sum_bits);
     add_banks(&used, RAM_BLOCK, 1, RT_QUEUED_SUMS, sum_bits);
     /* The buffers of three ports, and the FIFOs of numbers and weights. */

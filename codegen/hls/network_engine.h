@@ -22,6 +22,7 @@ bool engine_fit(struct arena *arena, struct diag *diag, struct chip *chip, enum 
 
 /* These take a chip that has been through engine_fit, for operands of this kind. */
 struct engine_size engine_size_of(const struct chip *chip, enum element_type type);
+/* Where the sums and the line buffers are. */
 enum ram engine_sums_ram(const struct chip *chip, enum element_type type);
 json_t *engine_resources_json(const struct chip *chip, enum element_type type);
 

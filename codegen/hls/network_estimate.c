@@ -43,16 +43,16 @@ static int64_t ddr_cycles(const struct engine_group *group, int64_t requests, in
            chip->memories[chip->roles[ROLE_EXTERNAL]].mb_per_s;
 }
 
-/* `area` of a tensor, between DDR and a tile whose rows have no gaps if it `is_dense`. */
+/* `area` of a tensor, between DDR and a tile whose rows follow each other if it `is_gapless`. */
 static void add_transfer(const struct engine_group *group, const struct tensor *tensor, struct shape area,
-                         bool is_dense, enum stage stage, struct step_cost *cost)
+                         bool is_gapless, enum stage stage, struct step_cost *cost)
 {
     const int64_t element = element_bytes(tensor->type), pixel = tensor->shape.channels * element;
     int64_t runs = (int64_t)area.rows * area.cols, bytes = area.channels * element;
     int64_t beats = most_beats(0, pixel | (bytes < pixel / 2 ? bytes : 0), bytes);
 
     if (bytes == pixel) {
-        const int64_t pixels = is_dense && area.cols == tensor->shape.cols ? runs : area.cols;
+        const int64_t pixels = is_gapless && area.cols == tensor->shape.cols ? runs : area.cols;
 
         runs /= pixels;
         beats = most_beats(0, pixel, bytes * pixels);

@@ -11,7 +11,7 @@
 /* The host's instructions for each number that it converts. */
 enum { TO_INTEGER_STEPS = 19, TO_FLOAT_STEPS = 11 };
 
-static bool is_dense(const struct node *node)
+static bool has_one_group(const struct node *node)
 {
     return node->op == OP_CONV && node->parameters.group_outputs == node->shape.channels;
 }
@@ -62,7 +62,7 @@ static const char *group_fault(const struct chip *chip, const struct node *nodes
 
 static bool fills_blocks(struct engine_size size, const struct node *node)
 {
-    return is_dense(node) || size.filters % group_outputs(node) == 0;
+    return has_one_group(node) || size.filters % group_outputs(node) == 0;
 }
 
 /* On floats each activation is a circuit of its own in every lane, so the engine has room for only the common ones. */
@@ -78,7 +78,7 @@ static bool engine_accepts(const struct chip *chip, const struct node *node, enu
     const struct rt_layer *layer = &node->parameters;
     const int depth = node->op == OP_CONV ? layer->group_inputs : 1;
     const bool in_blocks = fills_blocks(size, node) || method == METHOD_FOLDED;
-    const bool in_parts = method == METHOD_PLAIN && (is_dense(node) || !in_blocks);
+    const bool in_parts = method == METHOD_PLAIN && (has_one_group(node) || !in_blocks);
     const struct tile_shape smallest = {1, 1, in_blocks ? min_int(node->shape.channels, size.filters) : 1,
                                         in_parts ? min_int(depth, size.chunk) : depth};
 

@@ -144,6 +144,21 @@ static struct bound compute_bound(const struct study *study)
     return (struct bound){"compute", text_string(&text)};
 }
 
+/* Where a card has a host behind it, and the time goes to something other than the card's own work. */
+static struct bound hosted_bound(const struct study *study, struct bound otherwise)
+{
+    const struct estimate estimate = study->group->estimate;
+
+    if (study->group->tiling.kernels[0]->function)
+        return estimate.transfer_cycles > estimate.compute_cycles
+                   ? (struct bound){"PCIe", "Bound by PCIe: it runs on the host, and its result goes to the card."}
+                   : (struct bound){"host", "Bound by the host, which runs it because the engine cannot."};
+    if (estimate.cycles > 2 * max_i64(estimate.compute_cycles, estimate.transfer_cycles))
+        return (struct bound){"overhead", "Bound by what overlaps nothing: starting the engine, its first load and "
+                                          "last store, and any crossing of PCIe."};
+    return otherwise;
+}
+
 static struct bound find_bound(const struct study *study)
 {
     const struct chip *chip = study->chain.chip;
@@ -152,6 +167,8 @@ static struct bound find_bound(const struct study *study)
     struct bound bound =
         estimate.transfer_cycles > estimate.compute_cycles ? transfer_bound(study) : compute_bound(study);
 
+    if (study->group->tiling.kernels[0]->estimate)
+        return hosted_bound(study, bound);
     if (chip->barrier_cycles > longest)
         bound = (struct bound){"barrier", arena_printf(study->arena,
                                                        "Bound by the barrier after it, which takes %.0f%% of the time: "

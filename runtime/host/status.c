@@ -13,6 +13,7 @@ const char *rt_status_text(enum rt_status status)
         [RT_ERROR_OTHER_BLOB] = "the weights were packed for another project",
         [RT_ERROR_DAMAGED_BLOB] = "the weights are damaged or cut short",
         [RT_ERROR_CARD] = "the card could not be reached; are its bitstream and the xdma driver loaded?",
+        [RT_ERROR_BUSY] = "the card is in use by another program or project, or this network is open on it already",
         [RT_ERROR_TIMEOUT] = "the engine did not finish; does the card hold this project's bitstream?",
     };
 

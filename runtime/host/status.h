@@ -13,6 +13,7 @@ enum rt_status {
     RT_ERROR_OTHER_BLOB,
     RT_ERROR_DAMAGED_BLOB,
     RT_ERROR_CARD, /* errno says why */
+    RT_ERROR_BUSY,
     RT_ERROR_TIMEOUT
 };
 

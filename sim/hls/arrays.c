@@ -7,8 +7,9 @@
 #include <inttypes.h>
 
 /* Checking slows a run several times over, so a long run is checked in full at first, and then a call here and there.
- * Each call of the top function earns a few more checked accesses. FIFOs are always watched. */
-enum { FIRST_ALLOWANCE = 1 << 25, CALL_ALLOWANCE = 1 << 13, RESUMING_ALLOWANCE = 1 << 20 };
+ * Each call of the top function earns a few more checked accesses. In a network each call is another group, so
+ * each process is checked as it first starts there. FIFOs are always watched. */
+enum { FIRST_ALLOWANCE = 1 << 25, CALL_ALLOWANCE = 1 << 13, RESUMING_ALLOWANCE = 1 << 20, PROCESS_ALLOWANCE = 1 << 16 };
 
 struct element_place {
     uint32_t bank, word;
@@ -247,6 +248,8 @@ static SERVICE(enter_scope)
     fpga->allowance += scope->is_top ? CALL_ALLOWANCE : 0;
     if (scope->is_top && !fpga->is_checking && fpga->allowance >= RESUMING_ALLOWANCE)
         set_checking(fpga, true);
+    if (scope->repeats)
+        fpga->fresh_processes = fpga->kernel.process_count;
     dataflow_enter(fpga, scope);
     return NO_VALUE;
 }
@@ -276,6 +279,11 @@ static SERVICE(start_process)
     struct fpga *fpga = core_context(core);
 
     (void)count;
+    if (fpga->fresh_processes > 0) {
+        fpga->fresh_processes--;
+        fpga->allowance = max_i64(fpga->allowance, PROCESS_ALLOWANCE);
+        set_checking(fpga, true);
+    }
     dataflow_start_process(fpga, fpga->kernel.processes[checked_id(core, arguments[0], fpga->kernel.process_count)]);
     return NO_VALUE;
 }

@@ -23,7 +23,7 @@ enum {
 };
 
 struct mapped {
-    bool is_open[FILE_COUNT], is_running;
+    bool is_open[FILE_COUNT], is_locked[FILE_COUNT], is_running;
     union value arguments[MOST_CALL_ARGUMENTS];
     int64_t host_work; /* that the clock has counted */
 };
@@ -92,7 +92,20 @@ static SERVICE(close_file)
     (void)count;
     if (file == FILE_COUNT)
         return linux_fail(core, EBADF);
-    fpga->mapped->is_open[file] = false;
+    fpga->mapped->is_open[file] = fpga->mapped->is_locked[file] = false;
+    return NO_VALUE;
+}
+
+/* Every lock is taken to be exclusive, and to come from another opening of the file than the last did. */
+static SERVICE(lock_file)
+{
+    struct fpga *fpga = core_context(core);
+    const enum file file = file_of(fpga, arguments[0]);
+
+    (void)count;
+    if (file == FILE_COUNT || fpga->mapped->is_locked[file])
+        return linux_fail(core, file == FILE_COUNT ? EBADF : EWOULDBLOCK);
+    fpga->mapped->is_locked[file] = true;
     return NO_VALUE;
 }
 
@@ -199,5 +212,6 @@ static SERVICE(write_at)
 }
 
 const struct service mapped_services[] = {
-    {"open", open_file}, {"close", close_file}, {"pread", read_at}, {"pwrite", write_at}, {NULL, NULL},
+    {"open", open_file}, {"close", close_file}, {"flock", lock_file},
+    {"pread", read_at},  {"pwrite", write_at},  {NULL, NULL},
 };

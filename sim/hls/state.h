@@ -58,6 +58,7 @@ struct fpga {
     const struct pipeline *pipeline;  /* that is running, or NULL */
     int64_t trip, first_trip;         /* of all pipelines, counted together */
     int64_t allowance;                /* accesses that may yet be checked */
+    int fresh_processes;              /* that have yet to start in this call of a network's kernel */
     bool is_checking;
     int scope_depth;
 

@@ -116,6 +116,23 @@ TEST(fpga_host_refuses_another_engine)
     CHECK_CONTAINS(TILEC("simulate", project, "--self-test", "--no-timing").log, "the card holds another engine");
 }
 
+TEST(fpga_card_is_not_opened_twice)
+{
+    static const char *const twice[][2] = {
+        {"= join_card(runner, option);", "= (join_card(runner, option), join_card(runner, option));"},
+        {"net_card_open(number, &runner->card);",
+         "(net_card_open(number, &runner->card), net_card_open(number, &runner->card));"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(twice); i++) {
+        const char *project = scratch_path(i ? "other" : "same");
+
+        TILEC_JSON("compile", thin_layers(4), "--random-weights", SMALL_ENGINE, "-o", project);
+        edit_file(within(project, "runtime/runner.c"), twice[i][0], twice[i][1]);
+        CHECK_CONTAINS(TILEC("simulate", project, "--self-test", "--no-timing").log, "the card is in use");
+    }
+}
+
 TEST(fpga_engine_is_sized_to_the_part)
 {
     static const char *const precisions[] = {"f32", "i8"}, *const resources[] = {"BRAM", "URAM", "DSP", "LUT", "FF"};

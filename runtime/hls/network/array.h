@@ -130,7 +130,7 @@ static void rt_multiply(const struct rt_step steps[1], const struct rt_chunk chu
 #pragma HLS bind_storage variable = partial type = ram_s2p impl = RT_SUMS_RAM
     static struct rt_column lines[RT_LONGEST_LINE];
 #pragma HLS aggregate variable = lines
-#pragma HLS bind_storage variable = lines type = ram_s2p impl = bram
+#pragma HLS bind_storage variable = lines type = ram_s2p impl = RT_SUMS_RAM
     static uint32_t arriving[RT_MOST_CHUNK_BEATS * RT_BEAT_WORDS];
 #pragma HLS array_partition variable = arriving complete
     rt_weight weights[RT_CHUNK][RT_FILTERS];

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #define PATIENCE_NANOSECONDS 20000000000ULL /* for one group of layers */
@@ -36,7 +37,9 @@ enum rt_status rt_card_open(int number, struct rt_card **card)
         (*card)->files[file] = has_failed ? -1 : open(path, modes[file] | O_CLOEXEC);
         has_failed = (*card)->files[file] < 0;
     }
-    return has_failed ? RT_ERROR_CARD : RT_OK;
+    if (!has_failed && flock((*card)->files[REGISTERS], LOCK_EX | LOCK_NB) == 0)
+        return RT_OK;
+    return !has_failed && errno == EWOULDBLOCK ? RT_ERROR_BUSY : RT_ERROR_CARD;
 }
 
 void rt_card_close(struct rt_card *card)

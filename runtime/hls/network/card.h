@@ -12,6 +12,7 @@ extern "C" {
 
 struct rt_card;
 
+/* Nobody else can open the card until it is closed, which it must be even if this fails. */
 enum rt_status rt_card_open(int number, struct rt_card **card);
 /* Takes NULL too. */
 void rt_card_close(struct rt_card *card);

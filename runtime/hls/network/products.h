@@ -94,7 +94,8 @@ RT_INLINE void rt_accumulate(const struct rt_step *step, int starts, const rt_tw
 
 #else
 
-#define RT_PACKED_BITS 18 /* between two pixels' bytes in a DSP slice's 27-bit port */
+#define RT_PORT_BITS   27 /* of a DSP slice */
+#define RT_PACKED_BITS 18 /* between two pixels' bytes in that port */
 #define RT_CASCADE     4  /* packed products that are summed before they are parted; seven would fit */
 #define RT_CASCADES    (RT_CHUNK / RT_CASCADE)
 
@@ -126,6 +127,13 @@ RT_INLINE rt_weight rt_weight_of(const uint32_t *words, uint32_t is_wide, uint32
     return is_wide ? half : byte;
 }
 
+/* A register hides from the tools that an operand fits one slice's port. */
+RT_INLINE int64_t rt_product(rt_operand operand, rt_weight weight)
+{
+#pragma HLS inline
+    return (int64_t)((int32_t)((uint32_t)operand << (32 - RT_PORT_BITS)) >> (32 - RT_PORT_BITS)) * weight;
+}
+
 /* A cascade's first multiplier is the one that a sweep gives a tap. */
 RT_INLINE void rt_convolve(const struct rt_step *step, const rt_twin inputs[RT_CHUNK],
                            const struct rt_taps taps[RT_TAPS], rt_weight weights[RT_CHUNK][RT_FILTERS],
@@ -149,11 +157,11 @@ RT_INLINE void rt_convolve(const struct rt_step *step, const rt_twin inputs[RT_C
         for (int filter = 0; filter < RT_FILTERS; filter++) {
 #pragma HLS unroll
             const rt_operand tap = taps[cascade % RT_TAPS].at[filter];
-            int64_t packed = (int64_t)(takes_tap ? tap : operands[0]) * weights[cascade][filter];
+            int64_t packed = rt_product(takes_tap ? tap : operands[0], weights[cascade][filter]);
 
             for (int i = 1; i < RT_CASCADE; i++) {
 #pragma HLS unroll
-                packed += (int64_t)operands[i] * weights[i * RT_CASCADES + cascade][filter];
+                packed += rt_product(operands[i], weights[i * RT_CASCADES + cascade][filter]);
             }
             whole[filter] += (uint32_t)packed;
             second[filter] += (uint32_t)((packed + (1 << (RT_PACKED_BITS - 1))) >> RT_PACKED_BITS);

@@ -7,14 +7,18 @@
 
 #include <stdlib.h>
 
-enum { PAGE = 4096 };
+enum { PAGE = 4096, MOST_CARDS = 256 };
 
 struct runner {
     struct rt_network network;
     const struct rt_model *model;
     struct rt_card *card;
     struct rt_frame frame;
+    struct runner **list, *next; /* that it is in, once it has a card */
 };
+
+/* The networks that are open on each card. They share one opening of it, and each has its own part of DDR. */
+static struct runner *open_networks[MOST_CARDS];
 
 const char rt_machine_complaint[] =
     "the card holds another engine; load the bitstream that was built from this project";
@@ -55,11 +59,27 @@ static enum rt_status check_engine(struct rt_card *card)
     return status == RT_OK && identity != rt_engine_identity ? RT_ERROR_MACHINE : status;
 }
 
+static enum rt_status join_card(struct runner *runner, int number)
+{
+    if (number >= MOST_CARDS)
+        return RT_ERROR_ARGUMENT;
+    for (const struct runner *other = open_networks[number]; other; other = other->next)
+        if (other->model == runner->model)
+            return RT_ERROR_BUSY;
+    runner->list = &open_networks[number];
+    runner->next = *runner->list;
+    *runner->list = runner;
+    if (!runner->next)
+        return rt_card_open(number, &runner->card);
+    runner->card = runner->next->card;
+    return RT_OK;
+}
+
 enum rt_status rt_runner_start(struct rt_network *network, int option)
 {
     struct runner *runner = (struct runner *)network;
     const struct rt_model *model = runner->model;
-    enum rt_status status = rt_card_open(option, &runner->card);
+    enum rt_status status = join_card(runner, option);
 
     if (status == RT_OK)
         status = check_engine(runner->card);
@@ -72,7 +92,16 @@ enum rt_status rt_runner_start(struct rt_network *network, int option)
 
 void rt_runner_stop(struct rt_network *network)
 {
-    rt_card_close(((struct runner *)network)->card);
+    const struct runner *runner = (struct runner *)network;
+    struct runner **place = runner->list;
+
+    if (!place)
+        return;
+    while (*place != runner)
+        place = &(*place)->next;
+    *place = runner->next;
+    if (!*runner->list)
+        rt_card_close(runner->card);
 }
 
 void rt_runner_resize(struct rt_network *network, const struct rt_image *image)

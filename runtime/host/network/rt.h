@@ -37,7 +37,8 @@ struct rt_tensor {
 
 /* Reads and checks the weights, and checks that the CPU or the card is one that the project was compiled for.
  * On a CPU, `option` is the most threads to start; 0 means as many as were planned, if there are CPUs for them.
- * On an FPGA it is the card's number: 0 for /dev/xdma0_*. */
+ * On an FPGA it is the card's number: 0 for /dev/xdma0_*. A card serves one project in one program at a time, and
+ * holds each of its networks once. */
 enum rt_status rt_open(int id, const char *weights_path, int option, struct rt_network **network);
 /* Takes NULL too. */
 void rt_close(struct rt_network *network);

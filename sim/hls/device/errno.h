@@ -4,6 +4,7 @@
 
 #define ENOENT       2
 #define EIO          5
+#define EWOULDBLOCK  11
 #define ENOMEM       12
 #define EINVAL       22
 #define ENAMETOOLONG 36
