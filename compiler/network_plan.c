@@ -45,6 +45,8 @@ static void print_groups(struct arena *arena, const struct build *build, const j
     for (int i = 1; i < build->plan->group_count; i++)
         slowest = groups[i].estimate.cycles > groups[slowest].estimate.cycles ? i : slowest;
     const json_t *worst = json_array_get(analysis, (size_t)slowest);
+    const struct node *last = group_last_node(build->problem.graph, &groups[slowest]);
+    const bool converts = groups[slowest].node_count == 1 && last->op == OP_CONVERT; /* so it is no layer's work */
     const struct time_scale scale = time_scale_for(number_at(worst, "ms"));
 
     for (int i = 0; i < build->plan->group_count; i++) {
@@ -57,8 +59,8 @@ static void print_groups(struct arena *arena, const struct build *build, const j
         table_put(&table, "BOUND", ALIGN_LEFT, "%s%s", text_at(facts, "bound"), i == slowest ? " <<" : "");
     }
     table_print(&table);
-    printf("\n* starts a group. " TILING_LEGEND "\n<< The slowest group is %s. %s\n\n", text_at(worst, "name"),
-           text_at(worst, "why"));
+    printf("\n* starts a group. " TILING_LEGEND "\n<< The slowest group is %s. %s\n\n",
+           converts ? last->name : text_at(worst, "name"), text_at(worst, "why"));
     json_decref(analysis);
 }
 

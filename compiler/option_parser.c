@@ -286,9 +286,11 @@ static bool is_free_or_marked(const char *path, const char *mark)
     return length == 0 || strstr(start, mark);
 }
 
-/* Chip files, pins and ranges end in .json too, so an output replaces only an earlier one of its own kind. */
-static bool check_json_outputs(const struct session *session, const struct options *options)
+/* Other files end in .json or .html too, so an output replaces only an earlier one of its own kind. */
+static bool check_outputs(const struct session *session, const struct options *options)
 {
+    if (!is_free_or_marked(options->report_path, "A report by tilec"))
+        return usage_error(session, "%s is no report, so --report will not replace it", options->report_path);
     if (!is_free_or_marked(options->trace_path, "\"traceEvents\""))
         return usage_error(session, "%s is no trace, so --trace will not replace it", options->trace_path);
     return is_free_or_marked(options->save_path, "\"kind\": \"network\"") ||
@@ -337,7 +339,7 @@ bool options_parse(const struct session *session, int count, char **words, struc
         return usage_error(session, "--timing-only leaves nothing for --dump or --draw");
     if (options->overlap >= 0 && !(options->fit && strcmp(options->fit, "windows") == 0))
         return usage_error(session, "--overlap is only for --fit windows");
-    return check_json_outputs(session, options);
+    return check_outputs(session, options);
 }
 
 void options_print_help(const struct command *command)

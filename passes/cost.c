@@ -93,18 +93,13 @@ void cost_kernels(const struct chain *chain, const struct tiling *tiling, const 
     cost_stages(chain, layout, cost);
 }
 
-void cost_transfers(const struct chain *chain, const struct layout *layout, struct tile_cost *cost)
-{
-    for (int i = 0; i < layout->operand_count; i++)
-        if (layout->operands[i].travels)
-            cost->transfers[i] = copy_cost_of(chain, layout, cost, &layout->operands[i]);
-}
-
 void tile_cost_compute(const struct chain *chain, const struct tiling *tiling, const struct layout *layout,
                        struct tile_cost *cost)
 {
     cost_kernels(chain, tiling, layout, cost);
-    cost_transfers(chain, layout, cost);
+    for (int i = 0; i < layout->operand_count; i++)
+        if (layout->operands[i].travels)
+            cost->transfers[i] = copy_cost_of(chain, layout, cost, &layout->operands[i]);
 }
 
 /* The work in the busiest part's pixel tiles and filter tiles, in shares of a whole tile. */

@@ -46,11 +46,9 @@ struct tile_cost {
     struct copy_cost transfers[4 * MOST_STAGES + 3]; /* for each operand that travels */
 };
 
-/* Fills in all but the `transfers`, and then those. The search often needs only the first. */
+/* Fills in all but the `transfers`, which the search often does not need. */
 void cost_kernels(const struct chain *chain, const struct tiling *tiling, const struct layout *layout,
                   struct tile_cost *cost);
-void cost_transfers(const struct chain *chain, const struct layout *layout, struct tile_cost *cost);
-/* Both. */
 void tile_cost_compute(const struct chain *chain, const struct tiling *tiling, const struct layout *layout,
                        struct tile_cost *cost);
 

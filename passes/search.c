@@ -8,6 +8,7 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* Sizes of staged copies and of weights are told apart only this finely, which keeps the fronts short. */
 enum { STAGING_GRAIN = 128 << 10, BLOB_GRAINS = 64 };
@@ -469,7 +470,7 @@ static int usable_kernels(const struct search *search, int stage, const struct k
         if (!(*kernel)->accepts(problem->chip, node))
             continue;
         text_printf(&names, "%s%s", names.length ? ", " : "", (*kernel)->algorithm);
-        if (pinned ? count == 0 && strcmp(pinned, (*kernel)->algorithm) == 0 : count == 0 || !(*kernel)->fallback)
+        if (pinned ? count == 0 && strcasecmp(pinned, (*kernel)->algorithm) == 0 : count == 0 || !(*kernel)->fallback)
             usable[count++] = *kernel;
     }
     if (count == 0)

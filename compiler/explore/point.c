@@ -157,6 +157,14 @@ double point_estimate(const struct session *session, const struct point *point, 
                : INFINITY;
 }
 
+json_t *point_choices(const struct session *session, const struct point *point)
+{
+    const struct session *own = session_of(session, point);
+    struct game_project project;
+
+    return own && plan_games(own, &project) ? project.plan.choices : NULL;
+}
+
 json_t *point_page(const struct session *session, const struct point *point, bool is_games)
 {
     const struct session *own = session_of(session, point);

@@ -40,6 +40,8 @@ void point_set(struct arena *arena, struct point *point, const char *key, const 
 double point_estimate(const struct session *session, const struct point *point, bool is_games);
 /* What --report shows, which has the complete plan under "plan". */
 json_t *point_page(const struct session *session, const struct point *point, bool is_games);
+/* What the planner chooses for a solver; NULL if it does not fit. */
+json_t *point_choices(const struct session *session, const struct point *point);
 
 /* Plans the points from `first` on, on all cores. */
 bool plan_points(struct exploration *exploration, int first);

@@ -83,19 +83,37 @@ static bool add_usual_memories(struct sweep *sweep, const struct chip *chip)
            (second == NO_MEMORY || second == roles[ROLE_TILES] || add_halvings(sweep, &chip->memories[second]));
 }
 
-/* The planner's own choice comes first, for the others to be compared with. */
+/* The planner's own choice comes first, for the others to be compared with. It is pinned as they are, since the
+ * largest game depends on what is. */
+static void add_chosen(const struct sweep *sweep)
+{
+    const struct session *session = sweep->session;
+    const struct session quiet = {session->arena, &(struct diag){0}, session->options, session->failure};
+    struct point *chosen = add_point(sweep->exploration);
+
+    chosen->tried = "chosen";
+    chosen->settings = json_object();
+    chosen->pins = json_pack("{so}", "choices", json_copy(sweep->pinned));
+    const json_t *choices = point_choices(&quiet, chosen);
+
+    for (const struct axis *axis = sweep->axes; choices && axis < sweep->axes + sweep->axis_count; axis++) {
+        json_t *value = json_object_get(choices, axis->key + strlen(CHOICES));
+
+        json_object_set(field_at(chosen->pins, "choices"), axis->key + strlen(CHOICES), value);
+        json_object_set_new(chosen->settings, axis->key, json_string(field_text(session->arena, value)));
+    }
+}
+
 static bool add_usual_choices(struct sweep *sweep, const struct chip *chip)
 {
     const struct game_target *target = game_target_for(sweep->session->diag, chip);
 
-    struct point *chosen = add_point(sweep->exploration);
-
-    chosen->tried = "chosen";
-    chosen->pins = json_pack("{sO}", "choices", sweep->pinned);
     for (const char *const *text = target ? target->backend->explored : NULL; text && *text; text++)
         if (!json_object_getn(sweep->pinned, *text, strcspn(*text, "=")) &&
             !add_axis(sweep, arena_printf(sweep->session->arena, CHOICES "%s", *text)))
             return false;
+    if (target)
+        add_chosen(sweep);
     return target != NULL;
 }
 

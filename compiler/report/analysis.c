@@ -135,7 +135,8 @@ static struct bound compute_bound(const struct study *study)
     const bool in_turn = chip->dma.present && (!study->workload.overlapped || study->workload.steps == 1);
     struct text text = {.arena = study->arena};
 
-    text_printf(&text, "Bound by compute: the busiest core works for %.0f%% of the time, and transfers take %.0f%%%s.",
+    text_printf(&text, "Bound by compute: %s for %.0f%% of the time, and transfers take %.0f%%%s.",
+                chip->cores > 1 ? "the busiest core works" : "its ops run",
                 percent_of_time(study, (double)estimate.compute_cycles),
                 percent_of_time(study, (double)estimate.transfer_cycles), in_turn ? ", in turn with it" : " alongside");
     if (balance_of(study) < 0.85)

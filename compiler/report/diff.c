@@ -125,12 +125,16 @@ static json_t *compare_groups(struct arena *arena, const json_t *before, const j
     return list;
 }
 
+static bool agree(const json_t *old, const json_t *new, const char *path)
+{
+    return json_equal(field_at(old, path), field_at(new, path));
+}
+
 /* All but the groups: what was planned for, and a solver's choices. Chips of two families have little to compare. */
 static json_t *setting_of(const json_t *plan, const json_t *other)
 {
-    json_t *chip = json_equal(field_at(plan, "chip.family"), field_at(other, "chip.family"))
-                       ? json_copy(field_at(plan, "chip"))
-                       : json_pack("{sO*}", "name", field_at(plan, "chip.name"));
+    json_t *chip = agree(plan, other, "chip.family") ? json_copy(field_at(plan, "chip"))
+                                                     : json_pack("{sO*}", "name", field_at(plan, "chip.name"));
 
     json_object_del(chip, "description");
     json_object_del(chip, "assumed");
@@ -205,9 +209,10 @@ static void add_total(struct table *table, const char *name, const char *old, co
 
 static void add_amounts(struct table *table, const char *name, const json_t *old, const json_t *new, const char *key)
 {
-    if (new)
-        add_total(table, name, old ? as_amount(table->arena, old, key) : "none", as_amount(table->arena, new, key),
-                  as_percent_change(table->arena, number_at(old, key), number_at(new, key)));
+    if (old || new)
+        add_total(table, name, old ? as_amount(table->arena, old, key) : "none",
+                  new ? as_amount(table->arena, new, key) : "none",
+                  new ? as_percent_change(table->arena, number_at(old, key), number_at(new, key)) : "");
 }
 
 static void print_totals(struct arena *arena, const json_t *diff, struct time_scale scale)
@@ -218,6 +223,9 @@ static void print_totals(struct arena *arena, const json_t *diff, struct time_sc
     const char *name;
     json_t *resource;
 
+    json_object_foreach (field_at(diff, "memory.old"), name, resource)
+        if (!json_object_get(field_at(diff, "memory.new"), name))
+            add_amounts(&table, name, resource, NULL, "used");
     json_object_foreach (field_at(diff, "memory.new"), name, resource)
         add_amounts(&table, name, json_object_get(field_at(diff, "memory.old"), name), resource, "used");
     add_amounts(&table, "weights off chip", old_traffic, new_traffic, "weight_bytes");
@@ -241,6 +249,23 @@ static void print_diff(struct arena *arena, const json_t *diff)
     print_totals(arena, diff, scale);
 }
 
+static size_t op_count(const json_t *plan)
+{
+    const json_t *groups = field_at(plan, "groups");
+    size_t count = 0;
+
+    for (size_t i = 0; i < json_array_size(groups); i++)
+        count += json_array_size(field_at(json_array_get(groups, i), "ops"));
+    return count;
+}
+
+/* Another size or precision changes the fingerprint too. */
+static bool is_another_network(const json_t *old, const json_t *new)
+{
+    return agree(old, new, "precision") && field_at(new, "network") && !agree(old, new, "network.fingerprint") &&
+           (agree(old, new, "network.input") || op_count(old) != op_count(new));
+}
+
 bool print_plan_diff(const struct session *session, const json_t *plan)
 {
     struct arena *arena = session->arena;
@@ -248,12 +273,19 @@ bool print_plan_diff(const struct session *session, const json_t *plan)
 
     if (!plan_file_read(arena, session->diag, session->options->diff_path, text_at(plan, "kind"), &old))
         return false;
+    if (field_at(old.json, "networks")) {
+        diag_error(session->diag, old.where, "this plan is of several networks, and --diff compares plans of one");
+        diag_hint(session->diag, "save a plan of that network alone, with `tilec plan NET.cfg -t TARGET --json`");
+        return false;
+    }
     if (!is_complete(old.json)) {
         diag_error(session->diag, old.where, "this is not a complete plan, so it has no estimates to compare with");
         diag_hint(session->diag, "--diff takes a project's plan.json, or what `tilec plan --json` prints; pins go "
                                  "after --plan");
         return false;
     }
+    if (is_another_network(old.json, plan))
+        diag_warning(session->diag, old.where, "this plan is of another network; groups are matched by their layers");
     json_t *diff = json_pack("{so so s{sf sf} so so}", "settings",
                              fields_compare(arena, setting_of(old.json, plan), setting_of(plan, old.json)), "groups",
                              compare_groups(arena, old.json, plan), "ms", "old", plan_milliseconds(old.json), "new",

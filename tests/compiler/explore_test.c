@@ -192,6 +192,16 @@ TEST(a_saved_plan_or_a_trace_replaces_only_its_own_kind)
     CHECK_CONTAINS(read_text(plan), "\"cores\": 2");
 }
 
+TEST(a_report_replaces_only_a_report)
+{
+    const char *notes = scratch_file("notes.html", "<p>Mine.</p>\n"), *page = scratch_path("page.html");
+
+    CHECK_CONTAINS(TILEC("plan", small_network(), "-t", "c6678", "--report", notes).log, "will not replace it");
+    CHECK_CONTAINS(read_text(notes), "Mine.");
+    PLAN("--report", page);
+    PLAN("--report", page);
+}
+
 TEST(csv_holds_no_formulas_and_tables_no_control_characters)
 {
     const char *sweep = "description==1+1,@SUM(A1),-\"x\",\033[2J";
@@ -266,6 +276,9 @@ TEST(a_solvers_choices_are_swept_against_resources_and_size)
     CU_ASSERT_STRING_EQUAL(text_at(plan, "choices.tableaux"), "MSMC");
     CU_ASSERT(json_equal(field_at(json_array_get(points, 5), "memory"), field_at(plan, "memory")));
     CU_ASSERT(number_at(json_array_get(points, 9), "largest_game") > largest);
+    CU_ASSERT(json_equal(field_at(find_point(points, "chosen"), "settings"),
+                         field_at(json_array_get(points, 1), "settings")));
+    CU_ASSERT(number_at(find_point(points, "chosen"), "largest_game") == largest);
     points = field_at(TILEC_JSON("explore", GAMES, "-t", "c6678", "--sweep", "choices.tableaux=L2", "--sweep",
                                  "choices.payoffs=L2", "--sweep",
                                  arena_printf(test_arena, "size=%.0f,%.0f", largest, largest + 1)),
@@ -328,6 +341,8 @@ TEST(a_diff_accounts_for_the_whole_change_in_time)
                            1e-6);
     CU_ASSERT(number_at(json_object_get(field_at(diff, "settings"), "chip.cores"), "old") == 8);
     CHECK_CONTAINS(text_at(json_array_get(groups, 0), "changes.groups.new"), "(conv0)(maxpool1)");
+    CHECK_CONTAINS(TILEC("plan", "examples/sar/ships.cfg", "-t", "c6678", "--diff", old).log, "another network");
+    CU_ASSERT(!*TILEC("plan", small_network(), "-t", "c6678", "--size", "32x32", "--diff", old).log);
     /* Of a chip of another family, only the name is worth listing. */
     CU_ASSERT(json_object_size(
                   field_at(TILEC_JSON("plan", small_network(), "-t", "mlu590", "--diff", old), "settings")) == 1);
