@@ -18,7 +18,7 @@ static const struct {
 } likenesses[] = {{"close", {0.3F, 0.95F, 0.02F}}, {"near", {0.4F, 0.7F, 1}}};
 
 struct tally {
-    struct agreement agreements[COUNT_OF(likenesses)];
+    struct agreement agreements[COUNT_OF(likenesses)], tops;
     struct scores floats, project;
     int labelled;
 };
@@ -75,37 +75,69 @@ static struct boxes boxes_in_image(struct arena *arena, const struct frame *fram
     return (struct boxes){items, result->detection_count};
 }
 
-static bool tally_image(const struct session *session, struct saturation *saturation,
-                        const struct opened_project *project, struct tally *tally)
+/* Where the network's last output is largest. */
+static int64_t top_of(const struct manifest *manifest, const struct run_result *result)
+{
+    const float *values = result->outputs[manifest->output_count - 1];
+    int64_t top = 0;
+
+    for (int64_t i = 1, end = shape_elements(manifest->outputs[manifest->output_count - 1].tensor.shape); i < end; i++)
+        top = values[i] > values[top] ? i : top;
+    return top;
+}
+
+/* `truth` is NULL if there are no labels. */
+static bool tally_frame(const struct session *session, struct saturation *saturation,
+                        const struct opened_project *project, const struct frame *frame, const struct boxes *truth,
+                        struct tally *tally)
 {
     struct run_request request = project->request;
-    const char *label_path = labels_beside(session->arena, session->options->frame_path);
     struct run_result floats, own = {0};
-    struct frame frame;
-    struct boxes truth;
+    struct arena arena = {0};
 
-    if (!frame_read(session, request.manifest, &frame) ||
-        (label_path && !labels_read(session->arena, session->diag, label_path, &truth.items, &truth.count)))
-        return false;
-    request.input = frame.input;
+    request.input = frame->input;
     request.threshold = scoring_threshold;
     request.observe = NULL;
     request.timing.mode = TIMING_OFF;
-    if (!project->target->run(session->arena, session->diag, &request, &own))
-        return false;
-    saturation_add(saturation, session->options->frame_path, frame.input,
-                   reference_run_frame(session->arena, saturation->network, &request, &floats));
 
-    const struct boxes expected = boxes_in_image(session->arena, &frame, &floats);
-    const struct boxes found = boxes_in_image(session->arena, &frame, &own);
-    for (size_t i = 0; i < COUNT_OF(likenesses); i++)
-        agreement_add(&tally->agreements[i], likenesses[i].likeness, expected, found, session->options->threshold);
-    if (label_path) {
-        scores_add(&tally->floats, truth, expected);
-        scores_add(&tally->project, truth, found);
-        tally->labelled++;
+    const bool ran = project->target->run(&arena, session->diag, &request, &own);
+    if (ran) {
+        saturation_add(saturation, session->options->frame_path, frame->input,
+                       reference_run_frame(&arena, saturation->network, &request, &floats));
+
+        const struct boxes expected = boxes_in_image(&arena, frame, &floats),
+                           found = boxes_in_image(&arena, frame, &own);
+        for (size_t i = 0; i < COUNT_OF(likenesses); i++)
+            agreement_add(&tally->agreements[i], likenesses[i].likeness, expected, found, session->options->threshold);
+        tally->tops.of++;
+        tally->tops.found += top_of(request.manifest, &floats) == top_of(request.manifest, &own);
+        if (truth) {
+            scores_add(&tally->floats, *truth, expected);
+            scores_add(&tally->project, *truth, found);
+            tally->labelled++;
+        }
     }
-    return true;
+    arena_free(&arena);
+    return ran;
+}
+
+/* Windows are compared one by one, so a scene's labels do not apply. */
+static bool tally_image(const struct session *session, struct saturation *saturation,
+                        const struct opened_project *project, struct tally *tally)
+{
+    struct frame frame;
+    struct boxes truth;
+
+    if (!frame_read(session, project->request.manifest, &frame))
+        return false;
+    const char *label_path = frame.windows || !has_head(project->request.manifest)
+                                 ? NULL
+                                 : labels_beside(session->arena, session->options->frame_path);
+    bool ran = !label_path || labels_read(session->arena, session->diag, label_path, &truth.items, &truth.count);
+
+    for (bool more = ran; more; more = ran && frame_next_window(&frame, NULL, 0))
+        ran = tally_frame(session, saturation, project, &frame, label_path ? &truth : NULL, tally);
+    return ran;
 }
 
 json_t *agreement_json(const struct session *session, struct saturation *saturation,
@@ -126,6 +158,10 @@ json_t *agreement_json(const struct session *session, struct saturation *saturat
     if (!ran)
         return NULL;
     json_t *json = json_pack("{si}", "images", count);
+    if (!has_head(project->request.manifest)) {
+        json_object_set_new(json, "top", json_pack("{si si}", "of", tally.tops.of, "found", tally.tops.found));
+        return json;
+    }
     for (size_t i = 0; i < COUNT_OF(likenesses); i++)
         json_object_set_new(json, likenesses[i].name,
                             json_pack("{si si}", "of", tally.agreements[i].of, "found", tally.agreements[i].found));
@@ -138,9 +174,13 @@ json_t *agreement_json(const struct session *session, struct saturation *saturat
 
 void print_agreement(const json_t *agreement)
 {
-    const json_t *map = json_object_get(agreement, "map");
+    const json_t *map = json_object_get(agreement, "map"), *top = json_object_get(agreement, "top");
 
-    if (!agreement)
+    if (top)
+        printf("\nthe project's largest output is where the float one is in %d of %d frames\n",
+               (int)json_integer_value(json_object_get(top, "found")),
+               (int)json_integer_value(json_object_get(top, "of")));
+    if (!agreement || top)
         return;
     printf("\nover %d images, the project finds again:\n",
            (int)json_integer_value(json_object_get(agreement, "images")));

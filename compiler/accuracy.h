@@ -12,7 +12,7 @@ void print_layer_errors(const json_t *errors);
 
 /* Runs the project and the float reference on each image, and adds each to `saturation`. NULL on failure, or else
  *     {"images": 64, "close": {"of": 150, "found": 149}, "near": {...}, "map": {"images", "float", "project"}}
- * where "map" is there if any image has a label file. */
+ * where "map" is there if any image has a label file. A network with no head has "top" in place of the three. */
 json_t *agreement_json(const struct session *session, struct saturation *saturation,
                        const struct opened_project *project, const char *const *paths, int count);
 /* Prints nothing for NULL. */

@@ -118,6 +118,8 @@ static bool start_scene(const struct session *session, struct location where, st
 
 bool frame_next_window(const struct frame *frame, const struct rt_detection *boxes, int count)
 {
+    if (!frame->windows)
+        return false;
     rt_scene_add(frame->windows, boxes, count);
     feed_scene(frame->windows, &frame->image);
     return !rt_scene_is_done(frame->windows);

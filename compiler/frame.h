@@ -17,7 +17,8 @@ struct frame {
 /* Of the manifest it reads `input` and `letterbox`. */
 bool frame_read(const struct session *session, const struct manifest *manifest, struct frame *frame);
 
-/* Takes the boxes of the window in `input`, and puts the next there. False after the last. */
+/* Takes the boxes of the window in `input`, and puts the next there. False after the last, which a frame
+ * that is no window is too. */
 bool frame_next_window(const struct frame *frame, const struct rt_detection *boxes, int count);
 
 #endif

@@ -207,7 +207,7 @@ static bool verify_frames(const struct session *session, const char *const *imag
     const bool verified = group == comparison.manifest->group_count;
     struct saturation saturation = {build.network, graph};
 
-    if (verified && images && has_head(comparison.manifest)) {
+    if (verified && images) {
         comparison.project.request.work_folder = folder_create_temporary(session->arena, session->diag);
         agreement = agreement_json(session, &saturation, &comparison.project, images, image_count);
         if (!agreement)
@@ -244,8 +244,6 @@ bool network_verify(const struct session *session)
 
     if (!options.frame_path || !is_folder(options.frame_path))
         return verify_frames(session, NULL, 0);
-    if (options.fit && strcmp(options.fit, "windows") == 0)
-        return usage_error(session, "`tilec verify` takes each image of a folder as one frame, so not --fit windows");
     const char **images = images_in_folder(session->arena, session->diag, options.frame_path, &count);
     if (!images)
         return false;

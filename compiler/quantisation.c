@@ -26,25 +26,29 @@ bool calibrates_on_images(const struct options *options)
 }
 
 /* A null path is the seeded input. */
-static const float *read_sample(struct arena *arena, const struct session *outer, const struct network *network,
-                                const char *path)
+static bool read_sample(struct arena *arena, const struct session *outer, const struct network *network,
+                        const char *path, struct frame *frame)
 {
     const struct manifest manifest = {.input = network->input, .letterbox = network->letterbox};
     struct options options = *outer->options;
     const struct session session = {arena, outer->diag, &options, outer->failure};
-    struct frame frame;
 
     options.frame_path = path;
-    return frame_read(&session, &manifest, &frame) ? frame.input : NULL;
+    return frame_read(&session, &manifest, frame);
 }
 
-static bool add_sample(const struct session *session, const struct network *network, const char *path,
-                       struct calibration *calibration)
+static bool add_samples(const struct session *session, const struct network *network, const char *path,
+                        struct calibration *calibration)
 {
     struct arena arena = {0};
-    const float *input = read_sample(&arena, session, network, path);
-    const bool added = input && calibration_add(calibration, session->diag, input);
+    struct frame frame;
+    const int first = calibration->sample_count;
+    bool added = read_sample(&arena, session, network, path, &frame);
 
+    for (bool more = added; more; more = added && frame_next_window(&frame, NULL, 0))
+        added = calibration_add(calibration, session->diag, frame.input);
+    if (added)
+        calibration_join(calibration, first);
     arena_free(&arena);
     return added;
 }
@@ -54,7 +58,8 @@ static bool measure(const struct session *session, const struct network *network
 {
     const struct options *options = session->options;
     struct calibration calibration = {session->arena, graph};
-    int count = 1;
+    const char **sources = NULL; /* of each sample */
+    int count = 1, named = 0;
     const char *const *paths = options->calibration_path
                                    ? images_in_folder(session->arena, session->diag, options->calibration_path, &count)
                                    : (const char *const[]){NULL};
@@ -63,13 +68,16 @@ static bool measure(const struct session *session, const struct network *network
         return false;
     if (options->calibration_path) /* a new image changes only the folder's time */
         note_read(session->diag, options->calibration_path);
-    for (int i = 0; i < count; i++)
-        if (!add_sample(session, network, paths[i], &calibration))
+    for (int i = 0; i < count; i++) {
+        if (!add_samples(session, network, paths[i], &calibration))
             return false;
+        while (named < calibration.sample_count)
+            *ARENA_APPEND(session->arena, sources, named) = paths[i];
+    }
     quantisation->ranges = calibration_finish(&calibration);
 
     const int outlier = calibration_outlier(&calibration, quantisation->ranges);
-    quantisation->outlier = outlier >= 0 ? paths[outlier] : NULL;
+    quantisation->outlier = outlier >= 0 && outlier < named ? sources[outlier] : NULL;
     return !options->ranges_path ||
            ranges_file_write(session->arena, session->diag, options->ranges_path, graph, quantisation->ranges);
 }
@@ -103,6 +111,7 @@ static void warn_of_poor_ranges(const struct session *session, const struct netw
     const double nearly_white = 0.9;
     const struct tensor *input = &graph->tensors[graph->nodes->output];
     struct saturation saturation = {network, graph};
+    struct frame frame;
     double brightest = 0;
 
     if (session->options->random_weights)
@@ -118,10 +127,10 @@ static void warn_of_poor_ranges(const struct session *session, const struct netw
                      quantisation->ranges->images, quantisation->ranges->images == 1 ? "" : "s");
         diag_hint(session->diag, "calibrate on a few dozen, and check on others with `tilec verify -i DIR`");
     }
-    const float *outlier =
-        quantisation->outlier ? read_sample(session->arena, session, network, quantisation->outlier) : NULL;
-    if (outlier)
-        saturation_add(&saturation, quantisation->outlier, outlier, NULL);
+    for (bool more =
+             quantisation->outlier && read_sample(session->arena, session, network, quantisation->outlier, &frame);
+         more; more = frame_next_window(&frame, NULL, 0))
+        saturation_add(&saturation, quantisation->outlier, frame.input, NULL);
     saturation_warn(&saturation, session->arena, session->diag);
 }
 
@@ -169,11 +178,13 @@ static bool widen_as_planned(const struct session *session, const json_t *list, 
 
 /* The command line comes first, then the plan, then what calibration found. */
 static bool choose_widened(const struct session *session, const json_t *plan, const struct graph *graph,
-                           const struct ranges *ranges, bool *wide)
+                           struct quantisation *quantisation, bool *wide)
 {
+    const struct ranges *ranges = quantisation->ranges;
     const char *asked = session->options->widen;
     const json_t *planned = json_object_get(json_object_get(plan, "quantisation"), "widened");
 
+    quantisation->is_open = !ranges && (asked ? strcmp(asked, "auto") == 0 : !planned);
     if (asked && strcmp(asked, "auto") != 0)
         return widen_listed(session, graph, wide);
     if (!asked && planned)
@@ -181,6 +192,23 @@ static bool choose_widened(const struct session *session, const json_t *plan, co
     for (int i = 0; i < graph->node_count && ranges; i++)
         wide[i] = ranges->losses[i] > 0;
     return true;
+}
+
+/* A plan may be older than the ranges, while --widen is asked for now. */
+static void warn_of_overruled_losses(const struct session *session, const struct graph *graph,
+                                     const struct ranges *ranges)
+{
+    int worst = NO_NODE;
+
+    for (int i = 0; i < graph->node_count && ranges && !session->options->widen; i++)
+        if (graph->nodes[i].type == TYPE_I8 && ranges->losses[i] > (worst == NO_NODE ? 0 : ranges->losses[worst]))
+            worst = i;
+    if (worst == NO_NODE)
+        return;
+    diag_warning(session->diag, NOWHERE,
+                 "the plan keeps layer %d in i8, which adds noise of %.1f%% of its output's spread",
+                 graph->nodes[worst].layer, 100 * ranges->losses[worst]);
+    diag_hint(session->diag, "add --widen auto to let calibration choose");
 }
 
 bool check_quantising_options(const struct session *session, enum element_type type)
@@ -211,10 +239,11 @@ struct graph *graph_in_precision(const struct session *session, const struct net
     bool *wide = ARENA_NEW(arena, bool, graph->node_count);
     memset(wide, type == TYPE_I16, (size_t)graph->node_count);
     if (!find_ranges(session, network, graph, needs_numbers, quantisation) ||
-        (type == TYPE_I8 && !choose_widened(session, plan, graph, quantisation->ranges, wide)))
+        (type == TYPE_I8 && !choose_widened(session, plan, graph, quantisation, wide)))
         return NULL;
     const int *causes = choose_types(arena, graph, wide);
     quantisation->causes = type == TYPE_I8 ? causes : NULL;
+    warn_of_overruled_losses(session, graph, quantisation->ranges);
     quantisation->worst_run = needs_numbers ? quantise(arena, graph, quantisation->ranges) : 0;
     if (quantisation->worst_run > INT32_MAX) {
         diag_error(session->diag, NOWHERE,
@@ -252,11 +281,14 @@ json_t *quantisation_json(struct arena *arena, const struct graph *graph, const 
     if (!quantisation->causes)
         return json;
 
+    json_object_set_new(json, "i8_share", json_real(narrow_share(graph)));
+    if (quantisation->is_open) /* as a --plan, an empty list would widen nothing */
+        return json;
+
     json_t *widened = json_array();
     for (int i = 0; i < graph->node_count; i++)
         if (quantisation->causes[i] != NO_NODE)
             json_array_append_new(widened, widened_json(arena, graph, quantisation, i));
-    json_object_set_new(json, "i8_share", json_real(narrow_share(graph)));
     json_object_set_new(json, "widened", widened);
     return json;
 }
@@ -265,11 +297,10 @@ void print_quantisation(const json_t *json)
 {
     const json_t *widened = json_object_get(json, "widened");
 
-    if (!widened)
+    if (!json_object_get(json, "i8_share"))
         return;
     printf("in i8: %.1f%% of the multiplications that are not depthwise%s\n",
-           100 * json_real_value(json_object_get(json, "i8_share")),
-           json_object_get(json, "images") ? "" : "; calibration may widen some");
+           100 * json_real_value(json_object_get(json, "i8_share")), widened ? "" : "; calibration may widen some");
     for (size_t i = 0; i < json_array_size(widened); i++)
         printf("layer %d is widened to i16: %s\n",
                (int)json_integer_value(json_object_get(json_array_get(widened, i), "layer")),

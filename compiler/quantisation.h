@@ -12,6 +12,7 @@ struct quantisation {
     const struct ranges *ranges; /* NULL when planning with none */
     const int *causes;           /* in i8, as choose_types gives them */
     const char *outlier;         /* the calibration image that goes furthest past them, if any was just seen to */
+    bool is_open;                /* nothing has said yet which layers are widened */
     int64_t worst_run;           /* 0 unless the weights were quantised */
 };
 

@@ -131,6 +131,15 @@ struct node *sole_producer(const struct graph *graph, const struct node *node)
                                                                                      : NULL;
 }
 
+bool activation_keeps_order(const struct node *node)
+{
+    const int activation = node->parameters.activation;
+
+    if (is_integer(node->type))
+        return rt_negative_slope(activation) != RT_BY_TABLE;
+    return activation != RT_SWISH && activation != RT_MISH && activation != RT_HARD_MISH && activation != RT_GELU;
+}
+
 bool is_halving_maxpool(const struct node *node)
 {
     const struct rt_layer *layer = &node->parameters;

@@ -148,6 +148,8 @@ bool axis_map_is_identity(struct axis_map map);
 bool view_is_whole(const struct graph *graph, const struct view *view);
 /* The op whose whole output is `node`'s main operand and is read by nothing else, or NULL. */
 struct node *sole_producer(const struct graph *graph, const struct node *node);
+/* Whether its activation never falls, so that a maxpool may go before it. A table's rounding might. */
+bool activation_keeps_order(const struct node *node);
 /* A 2x2 maxpool whose windows tile its input, with no padding. */
 bool is_halving_maxpool(const struct node *node);
 /* `hash`, with the op and the shapes that it reads and writes mixed in: ops that tile alike hash alike. */

@@ -68,12 +68,7 @@ static void absorb(struct arena *arena, struct graph *graph, struct node *produc
     node->output = NO_TENSOR;
 }
 
-/* Such an activation may follow a pool, since the reader allows no window that holds only padding. */
-static bool keeps_order(enum rt_activation activation)
-{
-    return activation != RT_SWISH && activation != RT_MISH && activation != RT_HARD_MISH && activation != RT_GELU;
-}
-
+/* An activation that keeps order may follow a pool, since the reader allows no window that holds only padding. */
 void merge_elementwise(struct arena *arena, struct graph *graph)
 {
     for (struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
@@ -84,7 +79,7 @@ void merge_elementwise(struct arena *arena, struct graph *graph)
         const enum rt_activation earlier = producer->parameters.activation;
         if (scales_channels(node) && earlier == RT_LINEAR && (node->filters.is_copy || producer->op == OP_CONV)) {
             absorb(arena, graph, producer, node);
-        } else if (node->op == OP_MAXPOOL && earlier != RT_LINEAR && keeps_order(earlier) &&
+        } else if (node->op == OP_MAXPOOL && earlier != RT_LINEAR && activation_keeps_order(producer) &&
                    shape_elements(node->shape) < shape_elements(producer->shape)) {
             node->parameters.activation = earlier;
             producer->parameters.activation = RT_LINEAR;

@@ -35,22 +35,17 @@ static const char *size_fault(struct engine_size size, enum engine_method method
     return NULL;
 }
 
-/* The engine pools and then activates, which gives the same only if the activation never falls. */
-static bool never_falls(const struct node *node)
-{
-    return rt_negative_slope(node->parameters.activation) != RT_BY_TABLE || node->parameters.activation == RT_LOGISTIC;
-}
-
-/* Results flow one way through the engine, so only its own pooling can follow an op. */
+/* Results flow one way through the engine, so only its own pooling can follow an op. It activates after that. */
 static const char *group_fault(const struct chip *chip, const struct node *nodes, const struct kernel *const *kernels,
                                int count, struct tile_shape tile)
 {
     const struct engine_size size = engine_size_of(chip, nodes->type);
     const enum engine_method method = engine_method_of(kernels[0]);
 
-    if (count > 1 && (count > 2 || runs_on_host(kernels[0]) || runs_on_host(kernels[1]) || nodes->op != OP_CONV ||
-                      !is_halving_maxpool(&nodes[1]) || !never_falls(nodes) || !never_falls(&nodes[1]) ||
-                      (nodes[0].parameters.activation != RT_LINEAR && nodes[1].parameters.activation != RT_LINEAR)))
+    if (count > 1 &&
+        (count > 2 || runs_on_host(kernels[0]) || runs_on_host(kernels[1]) || nodes->op != OP_CONV ||
+         !is_halving_maxpool(&nodes[1]) || !activation_keeps_order(nodes) || !activation_keeps_order(&nodes[1]) ||
+         (nodes[0].parameters.activation != RT_LINEAR && nodes[1].parameters.activation != RT_LINEAR)))
         return "the engine fuses only a convolution and a 2x2 maxpool that halves it, with one activation, which never "
                "falls";
     if (count > 1 && (method == METHOD_SWEEP || (method == METHOD_FOLDED && engine_fold(size, nodes) > PAIR)))

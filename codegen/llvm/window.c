@@ -425,7 +425,7 @@ const struct generated_kernel host_pool = {
     lanewise_emit,
 };
 
-/* Finishing keeps the order of sums unless a table does it, so only the largest of each window needs it. */
+/* Where finishing keeps the order of sums, only the largest of each window needs it. */
 static bool pools_early(const struct isa *isa, const struct kernel_call *conv, const struct kernel_call *pool)
 {
     if (!conv || !pool || conv->kernel != &host_integer_direct.kernel || pool->kernel != &host_pool.kernel)
@@ -439,7 +439,7 @@ static bool pools_early(const struct isa *isa, const struct kernel_call *conv, c
 
         fits &= patch_most_pixels(isa, &cover.whole) >= 4;
     }
-    return fits && is_halving_maxpool(pool->node) && rt_negative_slope(layer->activation) != RT_BY_TABLE;
+    return fits && is_halving_maxpool(pool->node) && activation_keeps_order(conv->node);
 }
 
 static void pooling_direct_emit(struct emitter *e, const struct node *node, const struct rt_tile *tile,

@@ -174,6 +174,25 @@ bool calibration_add(struct calibration *calibration, struct diag *diag, const f
     return finite;
 }
 
+static void join_largest(const struct calibration *calibration, int first, enum statistic kind, int node)
+{
+    float *largest = calibration->samples[first].of[kind][node];
+
+    for (int i = first + 1; i < calibration->sample_count; i++) {
+        for (int c = 0; c < calibration->graph->nodes[node].shape.channels; c++)
+            largest[c] = fmaxf(largest[c], calibration->samples[i].of[kind][node][c]);
+        calibration->samples[i].of[kind][node] = largest;
+    }
+}
+
+void calibration_join(const struct calibration *calibration, int first)
+{
+    for (int node = 0; node < calibration->graph->node_count; node++) {
+        join_largest(calibration, first, PEAK, node);
+        join_largest(calibration, first, REACH, node);
+    }
+}
+
 static int compare_floats(const void *a, const void *b)
 {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);

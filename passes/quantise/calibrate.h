@@ -14,6 +14,9 @@ struct calibration {
 
 /* Fails if a layer's output is not finite. */
 bool calibration_add(struct calibration *calibration, struct diag *diag, const float *input);
+/* The samples from `first` on are windows of one scene. Each gets the scene's peaks, so that the few which hold
+ * something are not taken for outliers. */
+void calibration_join(const struct calibration *calibration, int first);
 /* Needs a sample. It tries types on the graph, so choose them afterwards. */
 const struct ranges *calibration_finish(const struct calibration *calibration);
 /* The sample that goes furthest past those ranges, or -1 if none does. */

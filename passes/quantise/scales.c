@@ -15,8 +15,6 @@ static const struct policy {
     double least, growth, equalising;
 } policies[TYPE_COUNT] = {[TYPE_I16] = {3, 8, 1}, [TYPE_I8] = {1, 1, 0.5}};
 
-/* A level has room for a bias, or an add's operand, of this many times the output's range. */
-static const double level_room = 16;
 static const double least_range = 1e-12;
 
 static bool gives_probabilities(const struct node *node)
@@ -60,7 +58,7 @@ static float *node_scales(struct arena *arena, const struct node *node, const st
         double range = headroom * fmax(fmax(peaks[c], equal), least_range);
 
         if (offsets && !has_table)
-            range = fmax(range, fabsf(offsets[c]) / level_room);
+            range = fmax(range, fabsf(offsets[c]) / (double)LEVEL_ROOM);
         /* Any class may come to be certain, whatever the samples showed. */
         range = gives_probabilities(node) && node->output_type == TYPE_I16 ? bound : fmin(range, bound);
         scales[c] = (float)(range / largest_stored(node->output_type));

@@ -67,6 +67,52 @@ TEST(saved_ranges_give_the_same_project_with_no_images)
     CU_ASSERT_EQUAL(json_array_size(widened_of(TILEC_JSON("plan", IN_I8(cfg), "--widen", "0,2"))), 2);
 }
 
+TEST(a_plan_never_turns_widening_off_in_silence)
+{
+    const char *cfg = scratch_file("net.cfg", DETECTOR(8)), *ranges = scratch_path("ranges.json");
+    const char *open = scratch_file("open.json", TILEC("plan", IN_I8(cfg), "--json").output);
+    const char *none = scratch_file("none.json", TILEC("plan", IN_I8(cfg), "--widen", "none", "--json").output);
+
+    CU_ASSERT_PTR_NULL(widened_of(json_load_file(open, 0, NULL)));
+    TILEC_JSON("plan", IN_I8(cfg), "--save-ranges", ranges);
+    edit_file(ranges, "\"widened\": {", "\"widened\": {\"conv2\": 0.5");
+    CHECK_CONTAINS(TILEC("plan", IN_I8(cfg), "--calibrate", ranges, "--plan", open).log, "plan it again");
+    CHECK_CONTAINS(TILEC("plan", IN_I8(cfg), "--calibrate", ranges, "--plan", none).log, "keeps layer 2 in i8");
+}
+
+TEST(calibration_and_verify_take_every_window_of_a_scene)
+{
+    enum { WIDTH = 160, ROWS = 8 };
+    char image[32 + WIDTH * ROWS] = "P5 160 8 255\n";
+    char *pixels = image + strlen(image);
+    const char *cfg = scratch_file("net.cfg", DETECTOR(8)), *folder = scratch_path("scenes");
+
+    memset(pixels, 5, (size_t)WIDTH * ROWS);
+    memset(pixels + WIDTH * ROWS - 4, 250, 4); /* in the last of 20 windows */
+    REQUIRE(folder_create(test_diag, folder), "%s", test_messages());
+    scratch_file("scenes/0.pgm", image);
+
+    const json_t *report =
+        TILEC_JSON("verify", IN_I8(cfg), "--fit", "windows", "--overlap", "0", "--calibrate", folder, "-i", folder);
+    CU_ASSERT_EQUAL(json_int(json_object_get(report, "quantisation"), "images"), 20);
+    CU_ASSERT_PTR_NULL(json_object_get(report, "saturation"));
+    report = TILEC_JSON("verify", IN_I8(cfg), "--fit", "windows", "--overlap", "0", "--calibrate",
+                        noise_folder("dark", 3, 5), "-i", folder);
+    CU_ASSERT_EQUAL(json_int(json_object_get(report, "saturation"), "frames"), 20);
+}
+
+TEST(verify_takes_every_image_for_a_network_with_no_head)
+{
+    const char *cfg =
+        scratch_file("net.cfg", "[net]\nwidth=4\nheight=4\nchannels=3\n[connected]\noutput=5\nactivation=linear\n");
+    const char *folder = image_folder();
+    const json_t *report = TILEC_JSON("verify", cfg, "--random-weights", "-t", "mlu370-s4", "--precision", "i16",
+                                      "--calibrate", folder, "-i", folder);
+    const json_t *top = json_object_get(json_object_get(report, "agreement"), "top");
+
+    CHECK(json_int(top, "of") == 3 && json_int(top, "found") == 3, "the classes differ");
+}
+
 TEST(the_depfile_names_the_calibration_folder)
 {
     const char *folder = image_folder();

@@ -6,6 +6,7 @@
 #include "passes/quantise/types.h"
 #include "sim/integer_reference.h"
 #include "sim/reference.h"
+#include "support/command_line.h"
 #include "support/integers.h"
 #include "tests/harness.h"
 #include "tests/random_network.h"
@@ -206,6 +207,9 @@ TEST(tables_are_accurate_for_tensors_of_any_size)
             CHECK(error < 1e-3, "%s up to %g is off by %g", names[i], reaches[k], error);
         }
     }
+    for (const char *const *name = WORDS("ramp", "stair", "elu", "selu", "swish", "mish", "hard_mish", "gelu"); *name;
+         name++)
+        CHECK(activation_error(*name, 50000) < 1e-3, "a huge %s is off by %g", *name, activation_error(*name, 50000));
     CHECK(activation_error("stair", 250) < 1e-3, "a stair is off by %g", activation_error("stair", 250));
     CHECK(activation_error("stair", 3000) < 1e-3, "a long stair is off by %g", activation_error("stair", 3000));
 }
