@@ -6,6 +6,9 @@
 #include <fenv.h>
 #include <inttypes.h>
 #include <sys/mman.h>
+#ifdef ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#endif
 
 /* A core may get this many steps ahead of the others before it gives way. */
 enum { LEAD_STEPS = 20000, LONGEST_TURN = 1 << 24, HOST_STACK_BYTES = 16 << 20 };
@@ -35,6 +38,9 @@ void cores_free(struct engine *engine)
 {
     for (int i = 0; i < engine->core_count; i++) {
         munmap(engine->cores[i]->pages, PAGE_TABLE_BYTES);
+#ifdef ADDRESS_SANITIZER /* a core that faulted never left its frames, whose marks would outlast the stack */
+        ASAN_UNPOISON_MEMORY_REGION(engine->cores[i]->host_stack, HOST_STACK_BYTES);
+#endif
         munmap(engine->cores[i]->host_stack, HOST_STACK_BYTES);
     }
 }
