@@ -35,6 +35,7 @@ enum {
     OCTET = 14,
     IDMA_START = 61,
     DEPTHWISE_PAIR = 7,
+    DEPTHWISE_ROW = 80, /* a deep pipeline, after loading nine weights and setting up as many pointers */
     POOL_PAIR = 5,
     ADD_PAIR = 3,
     SIMPLE_ACTIVATION = 2,
@@ -261,7 +262,7 @@ struct kernel_needs c66x_depthwise_needs(const struct chip *chip, const struct n
     const int pass_rows = min_int(layer->window_rows, divide_up(RT_DEPTHWISE_TAPS, layer->window_cols));
     const int64_t lines = (int64_t)pass_rows * tile.cols * min_int(layer->stride_cols, layer->window_cols);
     const int64_t stalls = row_stays_cached(lines, tile.channels) ? misses(2 * lines) : lines * MISS;
-    const int64_t pair_row = passes * (LONG_LOOP + stalls) + (int64_t)tile.cols * DEPTHWISE_PAIR +
+    const int64_t pair_row = passes * (DEPTHWISE_ROW + stalls) + (int64_t)tile.cols * DEPTHWISE_PAIR +
                              (int64_t)tile.cols * (passes - 1) * DEPENDENT_PAIR;
 
     (void)chip;
