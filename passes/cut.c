@@ -33,6 +33,7 @@ struct cutter {
     struct homes homes;
     struct memo *memos; /* an open hash table, never more than half full */
     size_t memo_count;
+    bool weighs_blobs; /* their size matters only if they can be on the chip, or have a price */
 };
 
 /* One run of the dynamic programme. */
@@ -57,7 +58,7 @@ struct cutter *cutter_create(struct arena *arena, const struct problem *problem)
     struct cutter *cutter = ARENA_NEW(arena, struct cutter, 1);
 
     *cutter = (struct cutter){arena, problem, homes_create(arena, problem), NULL,
-                              2 * (size_t)problem->graph->node_count * MOST_STAGES + 1};
+                              4 * (size_t)problem->graph->node_count * MOST_STAGES + 1};
     cutter->memos = ARENA_NEW(arena, struct memo, cutter->memo_count);
     return cutter;
 }
@@ -65,7 +66,7 @@ struct cutter *cutter_create(struct arena *arena, const struct problem *problem)
 const struct findings *cutter_findings(struct cutter *cutter, int first, int count)
 {
     const struct problem *problem = cutter->problem;
-    uint64_t key = 0;
+    uint64_t key = cutter->weighs_blobs;
 
     for (int i = first; i < first + count; i++) {
         key = node_fingerprint(key, problem->graph, &problem->graph->nodes[i]);
@@ -79,7 +80,7 @@ const struct findings *cutter_findings(struct cutter *cutter, int first, int cou
     while (memo->findings && memo->key != key)
         memo = memo + 1 < cutter->memos + cutter->memo_count ? memo + 1 : cutter->memos;
     if (!memo->findings)
-        *memo = (struct memo){key, search_group(cutter->arena, problem, first, count)};
+        *memo = (struct memo){key, search_group(cutter->arena, problem, first, count, cutter->weighs_blobs)};
     return memo->findings;
 }
 
@@ -323,6 +324,7 @@ bool cut_graph(struct cutter *cutter, struct diag *diag, int64_t shared_bytes, i
                       arena_alloc(&arena, (size_t)nodes + 1, sizeof *run.states)};
     int furthest = 0;
 
+    cutter->weighs_blobs = cutter->homes.has_choice || blob_price > 0;
     offer(&run, &run.states[0][0], &(struct path){0});
     for (int first = 0; first < nodes; first++) {
         if (best_at(&run, first)) {

@@ -34,6 +34,7 @@ struct search {
     struct chain chain;
     int pinned[CHOICE_COUNT];
     int64_t capacities[MOST_MEMORIES];
+    bool weighs_blobs;
     unsigned home_sets;
     int64_t least_charges[HOME_SETS];
     struct findings *findings;
@@ -402,10 +403,12 @@ static bool try_tile(struct search *search)
     }
     if (!lay_out(search, single))
         return false;
+    const int64_t blob_bytes = search->layout.blob_bytes;
+
     cost_kernels(&search->chain, &search->tiling, &search->layout, &search->cost);
     *ARENA_APPEND(&search->scratch, search->prospects, search->prospect_count) =
         (struct prospect){search->tiling.tile, tile_cost_floor(&search->chain, &search->layout, &search->cost),
-                          rounded_blob(search->layout.blob_bytes), number};
+                          search->weighs_blobs ? rounded_blob(blob_bytes) : blob_bytes > 0, number};
     return true;
 }
 
@@ -546,12 +549,14 @@ static void find_least_charges(struct search *search)
         search->least_charges[homes] = traffic_charge(chain->chip, least, homes);
 }
 
-const struct findings *search_group(struct arena *arena, const struct problem *problem, int first, int count)
+const struct findings *search_group(struct arena *arena, const struct problem *problem, int first, int count,
+                                    bool weighs_blobs)
 {
     const struct chip *chip = problem->chip;
     struct search search = {
         .arena = arena,
         .problem = problem,
+        .weighs_blobs = weighs_blobs,
         .chain = chain_of(chip, problem->graph, first, count),
         .home_sets = chip->roles[ROLE_SHARED] == NO_MEMORY ? 1 : HOME_SETS,
         .findings = ARENA_NEW(arena, struct findings, 1),

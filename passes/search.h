@@ -40,7 +40,10 @@ struct findings {
 /* The pins on a group's ops, merged. False if two of them disagree. */
 bool merge_pins(const struct problem *problem, int first, int count, int choices[CHOICE_COUNT]);
 
-const struct findings *search_group(struct arena *arena, const struct problem *problem, int first, int count);
+/* Unless it `weighs_blobs`, a candidate's `blob_bytes` say only whether it has weights, and far fewer are worth a look.
+ */
+const struct findings *search_group(struct arena *arena, const struct problem *problem, int first, int count,
+                                    bool weighs_blobs);
 
 /* The bytes of a memory that the plan may use. Every offset stays within 31 bits. */
 int64_t usable_bytes(const struct problem *problem, int memory);

@@ -89,7 +89,7 @@ static enum verdict judge(const struct proposer *proposer, json_t *entry)
 
     problem.pins = plan_file_pins(&file, problem.chip, problem.graph);
     const struct findings *findings =
-        search_group(&scratch, &problem, proposer->group->first_node, proposer->group->node_count);
+        search_group(&scratch, &problem, proposer->group->first_node, proposer->group->node_count, false);
     const enum verdict verdict = findings->fronts[0].count > 0         ? FITS
                                  : findings->short_memory != NO_MEMORY ? TOO_LARGE
                                                                        : BREAKS_A_RULE;
