@@ -1,6 +1,7 @@
 #include "passes/search.h"
 
 #include "passes/cache_cost.h"
+#include "passes/ladders.h"
 #include "passes/rounds.h"
 #include "support/integers.h"
 #include "support/text.h"
@@ -13,13 +14,7 @@
 /* Sizes of staged copies and of weights are told apart only this finely, which keeps the fronts short. */
 enum { STAGING_GRAIN = 128 << 10, BLOB_GRAINS = 64 };
 
-enum { MOST_SIZES = 96, MOST_KERNELS = 16, SAMPLE_ROWS = 8, SAMPLE_COLS = 32, MOST_ASPECT = 8 };
-
-/* Ascending sizes to try along one axis. */
-struct ladder {
-    int sizes[MOST_SIZES];
-    int count;
-};
+enum { MOST_KERNELS = 16, SAMPLE_ROWS = 8, SAMPLE_COLS = 32, MOST_ASPECT = 8 };
 
 /* A tile that fits, and the least that it could cost. */
 struct prospect {
@@ -76,81 +71,6 @@ bool merge_pins(const struct problem *problem, int first, int count, int choices
 static bool allows(const struct search *search, enum choice choice, int value)
 {
     return search->pinned[choice] == UNPINNED || search->pinned[choice] == value;
-}
-
-static void add_size(struct ladder *ladder, int size)
-{
-    int at = 0;
-
-    while (at < ladder->count && ladder->sizes[at] < size)
-        at++;
-    if (at < ladder->count && ladder->sizes[at] == size)
-        return;
-    memmove(&ladder->sizes[at + 1], &ladder->sizes[at], (size_t)(ladder->count++ - at) * sizeof size);
-    ladder->sizes[at] = size;
-}
-
-/* Sizes that cut `extent` into 1, 2, 3, 4, then 8, 16, ... nearly equal tiles; a fine ladder adds 6, 12, 24, ... */
-static void add_cuts(struct ladder *ladder, int extent, int unit, bool fine)
-{
-    for (int64_t tiles = 1; tiles < 2 * (int64_t)divide_up(extent, unit); tiles *= 2) {
-        add_size(ladder, min_int(extent, round_up((int)divide_up_i64(extent, tiles), unit)));
-        if (tiles == 2 || (fine && tiles > 2))
-            add_size(ladder, min_int(extent, round_up((int)divide_up_i64(extent, tiles + tiles / 2), unit)));
-    }
-}
-
-static struct ladder pinned_or(const struct search *search, enum choice choice, struct ladder ladder)
-{
-    return search->pinned[choice] == UNPINNED ? ladder : (struct ladder){{search->pinned[choice]}, 1};
-}
-
-/* The output tile that makes every stage's tile a multiple of its kernel's granule. */
-static struct ladder pixel_ladder(const struct search *search, enum choice axis)
-{
-    const struct chain *chain = &search->chain;
-    const bool rows = axis == CHOICE_ROWS;
-    const struct shape shape = chain->nodes[chain->count - 1].shape;
-    const int extent = rows ? shape.rows : shape.cols;
-    struct ladder ladder = {0};
-    int64_t unit = 1, scale = 1;
-
-    for (int i = chain->count - 1; i >= 0 && scale <= INT32_MAX; i--) {
-        const struct tile_shape granule = search->tiling.kernels[i]->granule;
-
-        unit = max_i64(unit, divide_up_i64(rows ? granule.rows : granule.cols, scale));
-        scale *= (rows ? chain->maps[i].rows : chain->maps[i].cols).step;
-    }
-    add_cuts(&ladder, extent, (int)unit, rows);
-    add_size(&ladder, 1);
-    if (rows) /* one tile for each core, whatever their number */
-        add_size(&ladder, min_int(extent, round_up(divide_up(extent, chain->chip->cores), (int)unit)));
-    return pinned_or(search, axis, ladder);
-}
-
-static struct ladder channel_ladder(const struct search *search)
-{
-    const struct chain *chain = &search->chain;
-    const int all = chain->nodes[chain->anchor].shape.channels, granule = channel_granule(chain, &search->tiling);
-    const int group = chain->maps[chain->anchor].channels.block;
-    struct ladder ladder = {0};
-    int whole_groups = group;
-
-    while (whole_groups % granule != 0 && whole_groups < all)
-        whole_groups += group;
-    add_cuts(&ladder, all, whole_groups, true);
-    add_cuts(&ladder, group, granule, true);
-    return pinned_or(search, CHOICE_CHANNELS, ladder);
-}
-
-static struct ladder depth_ladder(const struct search *search)
-{
-    const int anchor = search->chain.anchor;
-    struct ladder ladder = {0};
-
-    add_cuts(&ladder, search->chain.maps[anchor].channels.window,
-             max_int(search->tiling.kernels[anchor]->granule.depth, 1), false);
-    return pinned_or(search, CHOICE_DEPTH, ladder);
 }
 
 int64_t rounded_blob(int64_t bytes)
@@ -420,7 +340,7 @@ static bool is_needlessly_thin(struct tile_shape tile, const struct ladder *rows
 }
 
 /* Tries every size on the ladders from `axis` on. False if not even the smallest fits. */
-static bool try_sizes(struct search *search, const struct ladder ladders[4], int axis)
+static bool try_sizes(struct search *search, const struct ladder ladders[TILE_AXES], int axis)
 {
     struct tile_shape *tile = &search->tiling.tile;
     int *const sizes[] = {&tile->rows, &tile->cols, &tile->channels, &tile->depth};
@@ -445,9 +365,9 @@ static int compare_prospects(const void *first, const void *second)
 /* The most promising tiles go first, so that they rule out most of the others. */
 static void try_kernels(struct search *search)
 {
-    const struct ladder ladders[] = {pixel_ladder(search, CHOICE_ROWS), pixel_ladder(search, CHOICE_COLS),
-                                     channel_ladder(search), depth_ladder(search)};
+    struct ladder ladders[TILE_AXES];
 
+    tile_ladders(&search->chain, &search->tiling, search->pinned, ladders);
     search->layout = (struct layout){0};
     search->prospects = NULL;
     search->prospect_count = 0;
