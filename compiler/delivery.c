@@ -1,6 +1,7 @@
 #include "compiler/delivery.h"
 
 #include "compiler/session.h"
+#include "frontend/json_file.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -58,11 +59,13 @@ static bool may_write_depfile(const struct session *session)
     return false;
 }
 
-bool deliver_project(const struct session *session, const struct project *project, const char *folder)
+bool deliver_project(const struct session *session, struct project *project, const char *folder)
 {
     const struct options *options = session->options;
     struct text rule = {.arena = session->arena};
 
+    project_add_text(project, ".gitattributes",
+                     "# Git must not change line ends here: tilec knows its files by their bytes.\n* -text\n");
     if (options->depfile_path && !(may_write_depfile(session) && compose_depfile(session, folder, &rule)))
         return false;
     if (!(options->check ? project_check(project, session->diag, folder)
@@ -83,7 +86,8 @@ void print_delivery(const struct session *session)
 static bool within_memory_budget(const struct session *session, const char *budget, json_t *memory)
 {
     const char *equals = strchr(budget, '='), *key;
-    const char *name = equals ? arena_copy_text(session->arena, budget, (size_t)(equals - budget)) : NULL;
+    const char *name =
+        equals ? json_key_like(memory, arena_copy_text(session->arena, budget, (size_t)(equals - budget))) : NULL;
     struct text names = {.arena = session->arena};
     const json_t *resource;
     int64_t limit, used = 0;

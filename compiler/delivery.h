@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 /* Writes the project into `folder` or, with --check, fails unless the folder already holds it. Then the --depfile. */
-bool deliver_project(const struct session *session, const struct project *project, const char *folder);
+bool deliver_project(const struct session *session, struct project *project, const char *folder);
 /* The last line of `tilec compile`, unless it prints JSON. */
 void print_delivery(const struct session *session);
 

@@ -223,6 +223,7 @@ static const char *store_value(struct arena *arena, const struct option_row *row
         *(const char **)field = text;
         return has_extension(text, strchr(row->value, '.')) ? NULL : row->value;
     default:
+        text = row->kind == ONE_OF ? as_lower_case(arena, text) : text;
         *(const char **)field = text;
         if (row->kind == PREFIX && !is_valid_prefix(text))
             return "a lower-case C identifier of at most 24 characters";

@@ -128,6 +128,8 @@ static bool read_header(struct table_reader *reader, struct buffer_table *table)
         if (!locate_column(reader, column))
             return false;
     reader->csv.last_column = csv->cell_count - 1;
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        reader->csv.ends_in_number |= columns[column].required && reader->positions[column] == csv->last_column;
     table->column_count = csv->cell_count;
     table->columns = copy_cells(csv, csv->cell_count);
     table->id_column = reader->positions[COLUMN_ID];

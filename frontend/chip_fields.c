@@ -71,9 +71,13 @@ static const char *const role_names[ROLE_COUNT] = {"inner", "tiles", "filters", 
 static const enum memory_scope role_scopes[ROLE_COUNT] = {SCOPE_CORE,    SCOPE_CORE, SCOPE_CORE,
                                                           SCOPE_CLUSTER, SCOPE_CHIP, SCOPE_EXTERNAL};
 
-bool chip_is_name(struct arena *arena, const char *string)
+const char *as_chip_name(struct arena *arena, const char *string)
 {
-    return string && *string && strlen(string) <= LONGEST_WORD && strcmp(as_comment(arena, string), string) == 0;
+    char *name = arena_printf(arena, "%.*s", LONGEST_WORD, as_comment(arena, string));
+
+    while (!is_utf8(name))
+        name[strlen(name) - 1] = '\0';
+    return name;
 }
 
 /* A letter, then letters, digits and any of `punctuation`: safe in C, Make, Tcl and commands. */
@@ -385,7 +389,7 @@ static bool read_identity(const struct chip_reader *reader, json_t *description,
     chip->name = json_string_value(name);
     chip->description = text ? json_string_value(text) : "";
     chip->family = json_is_string(family) ? json_string_value(family) : "";
-    if (!chip_is_name(reader->arena, chip->name))
+    if (!chip->name || !*chip->name || strcmp(chip->name, as_chip_name(reader->arena, chip->name)) != 0)
         return refuse(reader, "name", "up to 63 bytes of letters, digits, spaces and `._-+,()`", name);
     if (!chip->description)
         return refuse(reader, "description", "text", text);

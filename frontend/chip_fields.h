@@ -8,7 +8,7 @@
 /* Checks a merged description and fills `chip`, which then owns it. Units are rewritten as plain numbers. */
 bool chip_read_fields(const struct chip_reader *reader, json_t *description, struct chip *chip);
 
-/* Whether a chip may be called so: short, in any script, and inert in a comment. `string` may be NULL. */
-bool chip_is_name(struct arena *arena, const char *string);
+/* The nearest that a chip may be called: short, in any script, and inert in a comment. */
+const char *as_chip_name(struct arena *arena, const char *string);
 
 #endif

@@ -147,8 +147,8 @@ static json_t *merge_ancestors(struct arena *arena, const struct chip_layer *lay
     json_t *description = layer->below ? merge_ancestors(arena, layer->below) : json_object();
     const char *stem = path_stem(arena, layer->source->path);
 
-    if (layer->below && chip_is_name(arena, stem))
-        json_object_set_new(description, "name", json_string(stem));
+    if (layer->below)
+        json_object_set_new(description, "name", json_string(as_chip_name(arena, stem)));
     apply_layer(description, layer->json);
     json_object_del(description, "inherits");
     return description;

@@ -1,25 +1,24 @@
 #include "frontend/chip_reader.h"
 
+#include "frontend/json_file.h"
 #include "support/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 json_t *chip_value_at(json_t *description, const char *path)
 {
     const size_t length = strcspn(path, ".");
-    json_t *value = NULL;
+    struct arena scratch = {0};
+    json_t *value = json_object_get(description, json_key_like(description, arena_copy_text(&scratch, path, length)));
 
-    for (void *at = json_object_iter(description); at && !value; at = json_object_iter_next(description, at))
-        if (strncasecmp(json_object_iter_key(at), path, length) == 0 && !json_object_iter_key(at)[length])
-            value = json_object_iter_value(at);
+    arena_free(&scratch);
     return value && path[length] ? chip_value_at(value, path + length + 1) : value;
 }
 
 /* Jansson keeps no positions, so this looks for each key of the path after the one before it. */
 static struct location find_in_text(struct arena *arena, const struct source *source, const char *path)
 {
-    const char *at = source->text, *line = source->text;
+    const char *at = json_file_bare_text(arena, source), *line = at;
     struct location where = {.source = source, .line = 1};
 
     while (*path) {

@@ -27,13 +27,13 @@ static bool is_blank(const struct csv_reader *reader, char character)
     return (character == ' ' || character == '\t') && character != reader->delimiter;
 }
 
-/* A `#` between blanks, in or after the last column. Any other may be part of a name. */
+/* A `#` after a blank, in or after the last column. In a name, as in "ship #2", a blank must follow it too. */
 static bool at_comment(const struct csv_reader *reader)
 {
     const char *at = reader->at;
 
-    return *at == '#' && at > reader->line_start && isblank((unsigned char)at[-1]) && at[1] == ' ' &&
-           reader->column >= reader->last_column;
+    return *at == '#' && at > reader->line_start && isblank((unsigned char)at[-1]) &&
+           (reader->ends_in_number || is_blank(reader, at[1])) && reader->column >= reader->last_column;
 }
 
 static bool at_cell_end(const struct csv_reader *reader)

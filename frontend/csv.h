@@ -19,7 +19,8 @@ struct csv_reader {
     char delimiter;
     const char *at, *line_start;
     int line, column;
-    int last_column; /* from this column on, counting from 0, " # " starts a comment */
+    int last_column; /* from this column on, counting from 0, " #" can start a comment */
+    bool ends_in_number;
 
     /* The row last read, less its trailing empty cells. If it has too many, it ends with the first of the excess. */
     struct csv_cell cells[CSV_MOST_CELLS + 1];

@@ -74,6 +74,16 @@ static bool lower_keys(struct arena *arena, json_t *value, bool keys_are_names, 
     return distinct;
 }
 
+/* If the token that was not expected is a number straight after a comma, the text from just before that comma. */
+static const char *split_number(const struct source *source, const json_error_t *error)
+{
+    const char *at = source->text + error->position;
+
+    while (at > source->text && isdigit((unsigned char)at[-1]))
+        at--;
+    return at - source->text >= 2 && at[-1] == ',' && isdigit((unsigned char)at[-2]) ? at - 2 : NULL;
+}
+
 static void report_syntax(struct diag *diag, const struct source *source, const json_error_t *error)
 {
     const struct location where = {source, error->line, error->column};
@@ -85,7 +95,8 @@ static void report_syntax(struct diag *diag, const struct source *source, const 
     diag_error(diag, where, "%s", error->text);
     if (json_error_code(error) == json_error_invalid_utf8)
         diag_hint(diag, "save the file as UTF-8");
-    else if (json_error_code(error) == json_error_invalid_syntax && !diag_hint_decimal_comma(diag, line_at(where)))
+    else if (json_error_code(error) == json_error_invalid_syntax &&
+             !diag_hint_decimal_comma(diag, split_number(source, error)))
         diag_hint(diag, "this file is JSON: keys, words, \"512K\" and \"0x00800000\" go in double quotes, and commas "
                         "between items");
 }
@@ -112,6 +123,14 @@ json_t *json_file_parse(struct diag *diag, const struct source *source)
     }
     arena_free(&scratch);
     return json;
+}
+
+const char *json_file_bare_text(struct arena *arena, const struct source *source)
+{
+    char *text = arena_copy_text(arena, source->text, source->length);
+
+    prepare(text);
+    return text;
 }
 
 const char *json_key_like(json_t *object, const char *key)

@@ -145,7 +145,8 @@ const struct ranges *ranges_file_read(struct arena *arena, struct diag *diag, co
         json && is_for_graph(arena, diag, where, json, graph) && read_ops(arena, diag, where, json, graph, ranges);
 
     if (!read) {
-        diag_hint(diag, "--calibrate takes a folder of images, or the file that --save-ranges made from one");
+        diag_hint(diag, "--calibrate takes a folder of images, or the file that --save-ranges made from one; to mend "
+                        "such a file, calibrate again");
     } else if (has_weights && !has_text(json, "weights", weights_hash(arena, graph))) {
         diag_warning(diag, where, "these ranges were measured with other weights, and may clip what these compute");
         diag_hint(diag, "check with `tilec verify -i DIR`, or measure again; --plan keeps a project's widened layers");

@@ -171,7 +171,8 @@ bool parse_size(const char *string, int64_t *bytes)
     end += *end == ' ' && end[1];
     const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
     const int64_t unit = suffix ? (int64_t)1 << 10 * (suffix - suffixes + 1) : 1;
-    return (end[suffix != NULL] == '\0' || (suffix && strcasecmp(end + 1, "iB") == 0)) &&
+    return (end[suffix != NULL] == '\0' ||
+            (suffix && (strcasecmp(end + 1, "iB") == 0 || strcasecmp(end + 1, "B") == 0))) &&
            !__builtin_mul_overflow(number, unit, bytes);
 }
 

@@ -44,7 +44,8 @@ const char *as_lower_case(struct arena *arena, const char *name);
 /* A byte count for people: "512 B", "13.2 KiB", "4.00 MiB". */
 const char *as_size(struct arena *arena, int64_t bytes);
 
-/* Reads a whole number with an optional K, M or G, or KiB, MiB or GiB. False if `string` is anything else. */
+/* Reads a whole number with an optional K, M or G (powers of 1,024), which B or iB may follow. False if `string` is
+ * anything else. */
 bool parse_size(const char *string, int64_t *bytes);
 
 /* The one of `count` names that `word` is most likely a misspelling of, or NULL if none is near. */

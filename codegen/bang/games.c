@@ -8,7 +8,7 @@
 #include "support/integers.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <strings.h>
 
 enum { FEWEST_SLOTS = 8 }; /* with less room for a support, most games would go back to the host */
 
@@ -48,7 +48,7 @@ static bool read_pins(struct diag *diag, const json_t *pins, int enough, int *sl
                          error.text);
     if (json_object_get(pins, "slots") && (*slots < 1 || *slots > enough))
         return DIAG_FAIL(diag, NOWHERE, "\"slots\" must be from 1 to %d for these games, not %d", enough, *slots);
-    return !*payoffs || strcmp(*payoffs, "NRAM") == 0 || strcmp(*payoffs, "GDRAM") == 0 ||
+    return !*payoffs || strcasecmp(*payoffs, "NRAM") == 0 || strcasecmp(*payoffs, "GDRAM") == 0 ||
            DIAG_FAIL(diag, NOWHERE, "\"payoffs\" must be \"NRAM\" or \"GDRAM\"");
 }
 
@@ -93,7 +93,7 @@ static bool plan_solver(struct arena *arena, struct diag *diag, const struct gam
 
     /* The payoffs are read once a pivot and the tableau several times over, so the tableau comes first. */
     plan->payoffs_in_nram =
-        payoffs ? strcmp(payoffs, "NRAM") == 0 : slots_that_fit(family, true, most, capacity) == most;
+        payoffs ? strcasecmp(payoffs, "NRAM") == 0 : slots_that_fit(family, true, most, capacity) == most;
     plan->slots = slots_that_fit(family, plan->payoffs_in_nram, most, capacity);
     if (plan->slots < fewest)
         return refuse_size(diag, family, (struct solver_plan){fewest, plan->payoffs_in_nram}, capacity);

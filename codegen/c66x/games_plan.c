@@ -10,7 +10,7 @@
 
 #include "runtime/game/attempt.h"
 
-#include <string.h>
+#include <strings.h>
 
 enum {
     LINE_BYTES = 128,     /* no two cores write to one cache line */
@@ -269,7 +269,7 @@ static bool read_pins(struct diag *diag, const struct planner *planner, const js
         return DIAG_FAIL(diag, NOWHERE, "the plan's capped_support must be from 0 to %d", whole_support(planner));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         for (int k = 0; names[i] && k < planner->memory_count; k++)
-            if (strcmp(names[i], planner->chip->memories[planner->memories[k]].name) == 0)
+            if (strcasecmp(names[i], planner->chip->memories[planner->memories[k]].name) == 0)
                 *memories[i] = planner->memories[k];
         if (names[i] && *memories[i] == UNPINNED)
             return DIAG_FAIL(diag, NOWHERE, "the plan names %s, which is no memory of %s that a game solver can use",

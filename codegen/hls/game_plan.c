@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     FREE = -1,
@@ -184,7 +185,7 @@ static bool read_pin(struct arena *arena, struct diag *diag, enum choice choice,
         const char *word = choices[choice].words ? choices[choice].words[value] : NULL;
 
         *pin = value;
-        if (word ? json_is_string(given) && strcmp(word, json_string_value(given)) == 0
+        if (word ? json_is_string(given) && strcasecmp(word, json_string_value(given)) == 0
                  : json_integer_value(given) == value)
             return true;
         if (word)

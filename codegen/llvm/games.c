@@ -8,7 +8,7 @@
 #include "support/integers.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <strings.h>
 
 /* Fitted to uniform random games, most of which end after few pivots. */
 enum { GAME_CYCLES = 6000, CYCLES_PER_VECTOR_OF_CELLS = 100 };
@@ -24,7 +24,7 @@ static const struct form *choose_form(struct diag *diag, const json_t *pins)
     if (json_object_size(pins) == 0)
         return &forms[0];
     for (size_t i = 0; i < COUNT_OF(forms) && json_object_size(pins) == 1 && json_is_string(pinned); i++)
-        if (strcmp(json_string_value(pinned), forms[i].name) == 0)
+        if (strcasecmp(json_string_value(pinned), forms[i].name) == 0)
             return &forms[i];
     diag_error(diag, NOWHERE, "a host's only choice for games is \"form\", which is \"%s\" or \"%s\"", forms[0].name,
                forms[1].name);

@@ -12,6 +12,7 @@ TEST(check_fails_on_a_stale_project_and_changes_nothing)
     CU_ASSERT(TILEC("compile", SHIPS, "-t", "c6678", "-o", folder, "--check").status == 1 && !file_exists(folder));
     TILEC_JSON("compile", SHIPS, "-t", "c6678", "-o", folder);
     const char *before = read_text(schedule);
+    CHECK_CONTAINS(read_text(path_join(test_arena, folder, ".gitattributes")), "\n* -text\n");
     CHECK_CONTAINS(TILEC("compile", SHIPS, "-t", "c6678", "-o", folder, "--check").output, "up to date");
 
     const struct process_result stale =

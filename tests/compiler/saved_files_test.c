@@ -64,7 +64,7 @@ TEST(names_as_people_write_them)
         WORDS("run", scratch_file("MY NET.CFG", CLASSIFIER), "--random-weights", "-t", "reference", "--json");
 
     check_alike("MY NET.NAMES",
-                WORDS("C#\nship #2\n犬 é\n", MARK "C#\r\nship #2\r\n犬 é", "C#\rship #2\r犬 é\r\r",
+                WORDS("C#\nship #2\n犬 é\n", "\uFEFFC#\r\nship #2\r\n犬 é", "C#\rship #2\r犬 é\r\r",
                       "# classes\n\n\tC# \n\nship #2\t# the other\n犬 é # last\n"),
                 run);
     for (const char *const *name = WORDS("\"C#\"", "\"ship #2\"", "\"犬 é\""); *name; name++)
@@ -95,7 +95,7 @@ TEST(games_as_people_write_them)
 
     check_alike("игра 1.txt",
                 WORDS("2 2\n100 0\n0 1\n0 1\n1 0\n", "(100, 0) (0, 1)\r(0, 1) (1, 0)\r", "2\r2 2\r1e+2 0 0 +1\r0 1 1 0",
-                      MARK "[1 1] :\t[1E2 0] # é\r\n[1 2]:[0 1]\r\n[2 1]:[0 1]\r\n[2 2]:[1.0 0]",
+                      "\uFEFF[1 1] :\t[1E2 0] # é\r\n[1 2]:[0 1]\r\n[2 1]:[0 1]\r\n[2 2]:[1.0 0]",
                       "nfg 1 r \"\" {\"\" \"\"} {2 2}\r\n100 0 0 1 0 1 1 0 # end"),
                 run);
     check_alike(
@@ -111,7 +111,8 @@ TEST(tables_as_people_write_them)
     check_alike("buffers é.csv",
                 WORDS("id,lower,upper,size\na # 1,0,100,256\n#2,0,1,1500\n",
                       "ID,Lower,Upper,Size # bytes\ra # 1,+0,1e+2,2.56e+02 # in, out\r# none\r#2,0,1,1.5e3",
-                      "id;lower;upper;size\n\"a # 1\";0;100,0;256\n#2;0;1;1500\t# last"),
+                      "id;lower;upper;size\n\"a # 1\";0;100,0;256\n#2;0;1;1500\t#\tlast",
+                      "id,lower,upper,size\na # 1,0,100,256 #in\n#2,0,1,1500\t#\tout"),
                 WORDS("place", scratch_path("buffers é.csv"), "--json"));
     CHECK_CONTAINS(TILEC("place", scratch_file("a.csv", "lower;upper;size\n0;1;1,5K")).log, "decimal comma");
     CHECK_CONTAINS(TILEC("place", scratch_file("a.csv", "lower,upper,size\n0,1,1,5K")).log, "decimal comma");
@@ -143,4 +144,17 @@ TEST(a_decimal_comma_is_named_in_options_and_anchors)
 
     CHECK_CONTAINS(TILEC("run", cfg, "--random-weights", "-t", "reference").log, "decimal commas");
     CHECK_CONTAINS(TILEC("run", cfg, "-t", "reference", "--nms", "0,5").log, "a decimal comma must be a point");
+}
+
+TEST(words_and_sizes_are_read_in_any_case)
+{
+    const char *pins = scratch_file("pins.json", "{\"choices\": {\"Tableaux\": \"msmc\"}}");
+    const json_t *plan = TILEC_JSON("plan", "examples/route-choice.gspec", "-t", "C6678", "--precision", "F64",
+                                    "--plan", pins, "--set", "memories.l2.size=256 KB", "--max-memory", "l2=256kb");
+
+    CU_ASSERT_STRING_EQUAL(json_string_value(json_object_get(json_object_get(plan, "choices"), "tableaux")), "MSMC");
+    CU_ASSERT(json_integer_value(json_object_get(json_object_get(json_object_get(plan, "memory"), "L2"), "size")) ==
+              256 << 10);
+    CHECK_CONTAINS(TILEC("targets", scratch_file("Bob's board.json", "{\"inherits\": \"c6678\"}")).output,
+                   "\"Bob_s board\"");
 }
