@@ -109,7 +109,8 @@ test-corpus: programs
 
 # Each of these has a build of its own. A finding aborts, so that no test takes it for a refusal. Leaks are not looked
 # for: tilec keeps what it has built until it exits. Recording where each block was allocated would slow LLVM down.
-SANITIZED := -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all
+# Warnings are left to the ordinary build, since at -O1 GCC gives false ones.
+SANITIZED := -O1 -g1 -Wno-error -fno-omit-frame-pointer -fno-sanitize-recover=all
 ADDRESS_CHECKS := $(SANITIZED) -fsanitize=address,undefined,float-cast-overflow -DADDRESS_SANITIZER
 test-sanitized fuzz: export ASAN_OPTIONS := abort_on_error=1:detect_leaks=0:malloc_context_size=0:quarantine_size_mb=64
 test-sanitized fuzz: export UBSAN_OPTIONS := abort_on_error=1:print_stacktrace=1
