@@ -120,8 +120,9 @@ test-sanitized:
 	@$(MAKE) BUILD=$(BUILD)/address CFLAGS="$(ADDRESS_CHECKS)" programs
 	@$(call run_tests,$(BUILD)/address) $(T)
 
+# A function is chosen among its clones before the thread sanitizer has started, so there are none.
 test-threads:
-	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS="$(SANITIZED) -fsanitize=thread" programs
+	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS="$(SANITIZED) -fsanitize=thread '-Dtarget_clones(...)='" programs
 	@$(call run_tests,$(BUILD)/thread) threads_test
 
 # Unlike GCC's, clang's check of pointers also objects to NULL + 0, which is how every empty list here ends.
