@@ -122,7 +122,7 @@ static struct walk load_tile(struct unrolling *unrolling, const struct kernel_ca
     struct walk area = {0, bytes, {cols, job->src_rows}, {bytes, cols * bytes}};
 
     for (int i = 0; i < count; i++)
-        if (is_gathered(unrolling, operands[i]))
+        if (is_gathered(unrolling, operands[i]) && strides[i][1] > 0) /* a side of one pixel has no strides */
             memcpy(area.stride, strides[i], sizeof area.stride);
     const int64_t pixel = area.stride[0],
                   row = engine_row_bytes(unrolling->size, call->node, job, pixel, area.stride[1]);

@@ -47,3 +47,11 @@ TEST(odd_windows_match_on_every_target)
     for (const char *const *target = WORDS("c6678", "mlu370-s4", "kcu116", "host"); *target; target++)
         check_windows(*target);
 }
+
+TEST(the_fpga_adds_single_pixels_of_unlike_depths)
+{
+    check_against_reference(
+        SUBJECT("-t", "kcu116", "--set", "units.engine_filters=4"),
+        scratch_file("pixels.cfg", NET(2, 2) "[maxpool]\nsize=2\nstride=2\n" CONV("leaky") "[shortcut]\nfrom=-2\n"),
+        NULL);
+}
