@@ -16,6 +16,8 @@ ALTERNATIVES = 50
 LEAST_RANDOM = 25
 TOLERANCE = 0.05
 CHOICES = ["algorithms", "tile", "order", "split", "buffers", "staging", "weights", "memory"]
+CROP = "[crop]\ncrop_width=1\ncrop_height=1\nnoadjust=1\n"
+OP_NAMES = {"[convolutional]": "conv", "[maxpool]": "maxpool", "[shortcut]": "add"}
 
 Json = dict[str, Any]
 
@@ -34,12 +36,19 @@ class Case(NamedTuple):
     channels: int
     layers: list[str]  # one group, from layer 1 on
     source: str = "[dropout]\n"  # layer 0; if it computes anything, the group's input can be on the chip
+    end: str = ""  # what follows the group when its tilings are sought
 
     def start(self) -> str:
         return f"[net]\nwidth={self.side}\nheight={self.side}\nchannels={self.channels}\n{self.source}"
 
-    def numbers(self, first: int) -> list[int]:
-        return list(range(first, first + len(self.layers)))
+    def ops(self, first: int) -> list[str]:
+        return [f"{OP_NAMES[layer.split()[0]]}{first + index}" for index, layer in enumerate(self.layers)]
+
+    def for_fpga(self) -> "Case":
+        """Its engine fuses no add, and no conversion to or from floats, so other layers are given those."""
+        source = maxpool(2, 1) if self.source == "[dropout]\n" else self.source
+        return self._replace(layers=[layer for layer in self.layers if "[shortcut]" not in layer], source=source,
+                             end=CROP)
 
 
 # Shapes from YOLO, MobileNet, ResNeXt and AlexNet.
@@ -72,31 +81,33 @@ class Tilec(NamedTuple):
         return answer
 
 
-def pins_of(group: Json, layers: list[int]) -> Json:
+def pins_of(group: Json, ops: list[str]) -> Json:
     """To a group, prefetched weights are as good as resident ones, which do not disturb the copy before it."""
-    pins = {key: group[key] for key in CHOICES} | {"layers": layers}
+    pins = {key: group[key] for key in CHOICES} | {"ops": ops}
     return pins | {"weights": "resident"} if group["weights"] == "prefetched" else pins
 
 
 def find_points(tilec: Tilec, case: Case) -> tuple[list[Json], list[Json]]:
     """The pins of layer 0; and the chosen tiling, those that differ in one choice, and enough random ones."""
-    cfg, together = case.start() + "".join(case.layers), [{"layers": case.numbers(1)}]
-    *before, group = tilec.ask("plan", cfg, together)["groups"]
+    cfg, together = case.start() + "".join(case.layers) + case.end, [{"ops": case.ops(1)}]
+    groups = tilec.ask("plan", cfg, together)["groups"]
+    index = [group["ops"] for group in groups].index(case.ops(1))
+    before, group = groups[:index], groups[index]
     for random in range(LEAST_RANDOM, 4 * ALTERNATIVES, 10):
         found = tilec.ask("explore", cfg, together, "--layer", "1", "--random", str(random))["points"]
         points = [point for point in found if point["fits"] and point["group"]["ops"] == group["ops"]]
         if len(points) > ALTERNATIVES:
-            return [pins_of(source, [0]) | {"weights": "streamed"} for source in before], points
+            return [pins_of(source, source["ops"]) | {"weights": "streamed"} for source in before], points
     raise RuntimeError(f"fewer than {ALTERNATIVES} tilings were found")
 
 
 def time_points(tilec: Tilec, case: Case, before: list[Json], points: list[Json]) -> None:
     """Gives each point its "modelled" phase. One pixel of each copy goes to the output, so that none is left out."""
-    copy = "[route]\nlayers=0\n" + "".join(case.layers) + "[crop]\ncrop_width=1\ncrop_height=1\nnoadjust=1\n"
+    copy = "[route]\nlayers=0\n" + "".join(case.layers) + CROP
     starts = [1 + index * (len(case.layers) + 2) for index in range(len(points))]
     crops = ",".join(str(start + len(case.layers) + 1) for start in starts)
     cfg = case.start() + copy * len(points) + f"[route]\nlayers={crops}\n"
-    pins = before + [pins_of(point["group"], case.numbers(start + 1)) for point, start in zip(points, starts)]
+    pins = before + [pins_of(point["group"], case.ops(start + 1)) for point, start in zip(points, starts)]
     try:
         groups = tilec.ask("plan", cfg, pins, quiet=len(points) > 1)["groups"][len(before):]
     except subprocess.CalledProcessError:
@@ -108,8 +119,8 @@ def time_points(tilec: Tilec, case: Case, before: list[Json], points: list[Json]
         time_points(tilec, case, before, points[len(points) // 2:])
         return
     phases = tilec.ask("run", cfg, pins, "--random-weights", "--timing-only")["profile"]["phases"]
-    for point, group in zip(points, groups):
-        point["modelled"] = next(phase for phase in phases if phase["name"] == group["ops"][0])
+    for point, start in zip(points, starts):
+        point["modelled"] = next(phase for phase in phases if phase["name"] == case.ops(start + 1)[0])
 
 
 def describe(point: Json) -> str:
@@ -144,9 +155,11 @@ def main() -> int:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         tilec = Tilec(arguments.tilec, ["-t", arguments.target, "--precision", arguments.precision], folder)
+        is_fpga = tilec.ask("plan", CASES["wide-3x3"].start() + convolution(1, 1), [])["chip"]["family"] == "hls"
         for name in arguments.case or CASES:
-            before, points = find_points(tilec, CASES[name])
-            time_points(tilec, CASES[name], before, points)
+            case = CASES[name].for_fpga() if is_fpga else CASES[name]
+            before, points = find_points(tilec, case)
+            time_points(tilec, case, before, points)
             passed &= judge(name, points)
             (folder / f"{name}.points.json").write_text(json.dumps(points, indent=1))
     return 0 if passed else 1

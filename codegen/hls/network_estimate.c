@@ -8,7 +8,7 @@ enum {
     FINISH_DEPTH = 30,
     MOVE_DEPTH = 12,
     CONTENTION_DIVISOR = 48, /* this share of the time for which DDR is busy delays some other stage */
-    REQUEST_BYTES = 64,      /* what a request costs DDR beside its beats */
+    REQUEST_BYTES = 96,      /* what a request costs beside its beats: 64, and a fitted share for waiting its turn */
     START_NANOSECONDS = 2400 /* the host writes three registers and reads one */
 };
 
@@ -132,12 +132,16 @@ static struct step_cost step_cost_of(const struct engine_group *group, struct ti
     add_operand(group, &node->src, &job, &cost);
     if (node->side.slice_count > 0)
         add_operand(group, &node->side, &job, &cost);
-    if (!is_last)
-        return cost;
-    add_finishing(group, &job, tile.channels, &cost);
-    add_transfer(group, &group->graph->tensors[group->last->output],
-                 (struct shape){tile.rows, tile.cols, tile.channels}, job.cols == tile.cols * group->pooling, STORING,
-                 &cost);
+    if (is_last) {
+        add_finishing(group, &job, tile.channels, &cost);
+        add_transfer(group, &group->graph->tensors[group->last->output],
+                     (struct shape){tile.rows, tile.cols, tile.channels}, job.cols == tile.cols * group->pooling,
+                     STORING, &cost);
+    }
+    /* Little of the weights' stream is queued, so the more of DDR's time it needs, the more the tiles hold it up. */
+    const int64_t streaming = ddr_cycles(group, 0, beats), span = max_i64(cost.cycles[COMPUTING], streaming);
+
+    cost.cycles[COMPUTING] += (cost.cycles[USING_DDR] - streaming) * streaming / span * streaming / span / 2;
     return cost;
 }
 
@@ -185,7 +189,7 @@ struct estimate engine_estimate(const struct chip *chip, const struct graph *gra
     const int64_t before = first.cycles[LOADING], after = last.tail + last.cycles[STORING];
     const int64_t paces[] = {totals[LOADING] + last.cycles[COMPUTING] + after, before + totals[COMPUTING] + after,
                              before + first.cycles[COMPUTING] + first.tail + totals[STORING],
-                             totals[USING_DDR] + min_i64(first.cycles[COMPUTING], last.cycles[COMPUTING])};
+                             totals[USING_DDR] + first.cycles[COMPUTING]};
     int64_t cycles = 0;
 
     for (size_t i = 0; i < COUNT_OF(paces); i++)
