@@ -142,11 +142,14 @@ static bool select_layers(const struct reader *reader, const char *key, const js
 
     if (!read_number(reader, key, first, 0, &low) || !read_number(reader, key, last, low, &high))
         return false;
-    while (selection->first < graph->node_count && graph->nodes[selection->first].layer < low)
+    while (selection->first < graph->node_count &&
+           (graph->nodes[selection->first].layer < low || graph->nodes[selection->first].op == OP_CONVERT))
         selection->first++;
     while (selection->first + selection->count < graph->node_count &&
            graph->nodes[selection->first + selection->count].layer <= high)
         selection->count++;
+    if (selection->count > 0 && graph->nodes[selection->first + selection->count - 1].op == OP_CONVERT)
+        selection->count--;
     return selection->count > 0 ||
            REFUSE(reader, "layer %d has no op to pin: it is a view, a head, part of the op before, or not there", low);
 }

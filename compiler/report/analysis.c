@@ -208,10 +208,13 @@ static json_t *facts_json(const struct study *study)
 
 int group_of_layer(const struct build *build, int layer, int *stage)
 {
-    for (int i = 0; i < build->plan->group_count; i++)
+    for (int i = 0; i < build->plan->group_count; i++) {
+        const struct node *nodes = &build->problem.graph->nodes[build->plan->groups[i].first_node];
+
         for (*stage = 0; *stage < build->plan->groups[i].node_count; ++*stage)
-            if (build->problem.graph->nodes[build->plan->groups[i].first_node + *stage].layer == layer)
+            if (nodes[*stage].layer == layer && nodes[*stage].op != OP_CONVERT)
                 return i;
+    }
     return NO_GROUP;
 }
 

@@ -38,6 +38,18 @@ TEST(pinned_choices_are_kept_and_the_rest_is_searched)
         CU_ASSERT(strcmp(build->plan->buffers[i].name, "conv12_weights") != 0 || build->plan->buffers[i].offset == 128);
 }
 
+TEST(a_layer_means_its_own_ops_and_not_the_conversions_beside_them)
+{
+    const char *pins =
+        scratch_file("pins.json", "{\"groups\": [{\"layer\": 0, \"tile\": {\"rows\": 3}}, {\"layers\": [29]}]}");
+    const struct build *build = PLAN(EXAMPLE, "-t", "kcu116", "--precision", "i8", "--plan", pins);
+
+    REQUIRE(build != NULL, "%s", test_messages());
+    CU_ASSERT(group_of(build, "conv0")->tiling.tile.rows == 3);
+    CHECK_CONTAINS(TILEC("explore", EXAMPLE, "-t", "kcu116", "--precision", "i8", "--layer", "0", "--json").output,
+                   "conv0");
+}
+
 TEST(an_illegal_pin_is_refused_with_its_rule)
 {
     static const char *const cases[][2] = {

@@ -29,7 +29,7 @@ function heading({title, plan}) {
 // The layer in the address, or the one that was explored, or else the slowest group.
 function firstGroup(data) {
   const layer = Number(location.hash.match(/^#layer=(\d+)$/)?.[1] ?? data.exploration?.layer);
-  const named = data.analysis.findIndex((facts) => facts.ops.some((op) => op.layer === layer));
+  const named = data.analysis.findIndex((facts) => facts.ops.some((op) => op.layer === layer && !op.name.startsWith("convert_")));
   const times = data.analysis.map((facts) => facts.ms);
 
   return named >= 0 ? named : times.indexOf(most(times));
