@@ -8,7 +8,8 @@ import subprocess
 import sys
 import tempfile
 
-NETWORK_PRECISIONS = {"c6678": "f32 i16 i8", "kcu116": "f32 i16 i8", "mlu370-s4": "f32 f16 i16 i8", "host": "f32 i16 i8"}
+NETWORK_PRECISIONS = {"c6678": "f32 i16 i8", "kcu116": "f32 i16 i8", "mlu370-s4": "f32 f16 i16 i8",
+                      "host": "f32 i16 i8"}
 GAME_PRECISIONS = {"c6678": "f32 f64", "kcu116": "f32 f64", "mlu370-s4": "f32", "host": "f32 f64"}
 COMMANDS = ("plan", "explore", "compile", "run", "simulate", "verify")
 
@@ -42,7 +43,8 @@ def main() -> None:
     parser.add_argument("--without", action="append", choices=COMMANDS, default=[], help="simulate needs compile")
     options = parser.parse_args()
     commands = [command for command in COMMANDS if command not in options.without]
-    print("Measured CPU seconds.\n\n| Input | Target | Precision |", *(f"`{name}` |" for name in commands), "Peak MiB |")
+    print("Measured CPU seconds.\n")
+    print("| Input | Target | Precision |", *(f"`{name}` |" for name in commands), "Peak MiB |")
     print("|---|---|---|" + "--:|" * (len(commands) + 1))
     for subject in options.subjects:
         precisions = NETWORK_PRECISIONS if subject.partition("@")[0].endswith(".cfg") else GAME_PRECISIONS

@@ -1,4 +1,4 @@
-/* The game solver as an FPGA accelerator (docs/fpga.md). */
+/* The game solver as an FPGA accelerator (docs/fpga-games.md). */
 #ifndef CODEGEN_HLS_GAMES_H
 #define CODEGEN_HLS_GAMES_H
 

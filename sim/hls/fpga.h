@@ -1,4 +1,4 @@
-/* The virtual FPGA: a Linux host program, and an HLS kernel behind XDMA, run as they are on disk (docs/fpga.md).
+/* The virtual FPGA: a Linux host program, and an HLS kernel behind XDMA, run as they are on disk (docs/fpga-games.md).
  * It knows nothing of what they compute. */
 #ifndef SIM_HLS_FPGA_H
 #define SIM_HLS_FPGA_H
