@@ -170,7 +170,7 @@ static void add_engine(struct project *project, const struct compilation *first,
 {
     static const char *const sources[] = {"channels.h", "banks.h",  "memory.h",   "products.h",  "array.h",
                                           "finish.h",   "rt_top.h", "rt_top.cpp", "rt_bench.cpp"};
-    static const char *const included[] = {TEMPLATES "table.h", "runtime/integer.h", "runtime/activation.h",
+    static const char *const included[] = {"runtime/hls/network/table.h", "runtime/integer.h", "runtime/activation.h",
                                            "runtime/maths.h", "runtime/tile.h"};
     struct arena *arena = project->arena;
     const struct engine_size size = engine_size_of(first->chip, operand_type(first));

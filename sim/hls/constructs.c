@@ -4,7 +4,7 @@
 #include <string.h>
 
 struct inspection {
-    struct kernel *kernel;
+    struct hls_kernel *kernel;
     struct engine *engine;
     struct map on_path, finished; /* functions */
 };
@@ -19,7 +19,7 @@ static bool refuse(const struct inspection *inspection, LLVMValueRef instruction
 
 static bool check_call(struct inspection *inspection, LLVMValueRef call)
 {
-    struct kernel *kernel = inspection->kernel;
+    struct hls_kernel *kernel = inspection->kernel;
     LLVMValueRef callee = base_of(LLVMGetCalledValue(call));
     const char *name = callee_name(call);
 
@@ -59,7 +59,7 @@ static bool check_function(struct inspection *inspection, LLVMValueRef function)
     return true;
 }
 
-bool constructs_check(struct kernel *kernel, struct engine *engine, LLVMModuleRef module)
+bool constructs_check(struct hls_kernel *kernel, struct engine *engine, LLVMModuleRef module)
 {
     struct inspection inspection = {kernel, engine, {.arena = kernel->arena}, {.arena = kernel->arena}};
 
@@ -74,7 +74,7 @@ bool constructs_check(struct kernel *kernel, struct engine *engine, LLVMModuleRe
     return true;
 }
 
-bool constructs_check_calls(const struct kernel *kernel)
+bool constructs_check_calls(const struct hls_kernel *kernel)
 {
     for (const struct call_out *call = kernel->calls_out; call < kernel->calls_out + kernel->call_out_count; call++) {
         int index = 0;

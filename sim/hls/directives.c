@@ -66,7 +66,7 @@ static const struct {
     {"ram_1wnr", {INT16_MAX, 1, INT16_MAX}},
 };
 
-static bool check_options(struct kernel *kernel, const struct hls_pragma *pragma, const char *words,
+static bool check_options(struct hls_kernel *kernel, const struct hls_pragma *pragma, const char *words,
                           struct location where)
 {
     for (const struct hls_option *option = pragma->options; option < pragma->options + pragma->option_count; option++)
@@ -84,7 +84,7 @@ static bool check_options(struct kernel *kernel, const struct hls_pragma *pragma
            DIAG_FAIL(kernel->diag, where, "the pragma `%s` needs variable=NAME", pragma->name);
 }
 
-static bool check_port_name(struct kernel *kernel, const struct hls_pragma *pragma, struct location where)
+static bool check_port_name(struct hls_kernel *kernel, const struct hls_pragma *pragma, struct location where)
 {
     const char *bundle = hls_pragma_value(pragma, "bundle"), *name = bundle ? bundle : hls_pragma_value(pragma, "port");
 
@@ -95,7 +95,7 @@ static bool check_port_name(struct kernel *kernel, const struct hls_pragma *prag
                      name, name);
 }
 
-bool directive_check(struct kernel *kernel, const struct hls_pragma *pragma, struct location where)
+bool directive_check(struct hls_kernel *kernel, const struct hls_pragma *pragma, struct location where)
 {
     const char *names[COUNT_OF(directives)];
 
@@ -132,7 +132,7 @@ static void add_dimensions(struct kernel_array *array)
     }
 }
 
-struct kernel_array *directive_array(struct kernel *kernel, LLVMValueRef variable, const char *name,
+struct kernel_array *directive_array(struct hls_kernel *kernel, LLVMValueRef variable, const char *name,
                                      struct location where)
 {
     LLVMTypeRef type = LLVMIsAAllocaInst(variable)       ? LLVMGetAllocatedType(variable)
@@ -158,7 +158,7 @@ struct kernel_array *directive_array(struct kernel *kernel, LLVMValueRef variabl
     return *ARENA_APPEND(kernel->arena, kernel->arrays, kernel->array_count) = array;
 }
 
-static bool apply_cut(struct kernel *kernel, struct kernel_array *array, const struct hls_pragma *pragma,
+static bool apply_cut(struct hls_kernel *kernel, struct kernel_array *array, const struct hls_pragma *pragma,
                       struct location where)
 {
     const int dimension = directive_number(pragma, "dim", 1);
@@ -179,7 +179,8 @@ static bool apply_cut(struct kernel *kernel, struct kernel_array *array, const s
     return true;
 }
 
-static bool apply_storage(struct kernel *kernel, struct kernel_array *array, const char *type, struct location where)
+static bool apply_storage(struct hls_kernel *kernel, struct kernel_array *array, const char *type,
+                          struct location where)
 {
     for (size_t i = 0; type && i < COUNT_OF(storage_types); i++) {
         if (strncasecmp(type, storage_types[i].name, strlen(storage_types[i].name)) == 0) {
@@ -190,7 +191,7 @@ static bool apply_storage(struct kernel *kernel, struct kernel_array *array, con
     return DIAG_FAIL(kernel->diag, where, "%s needs a type of memory such as ram_s2p or ram_t2p", array->name);
 }
 
-bool directive_apply(struct kernel *kernel, struct kernel_array *array, const struct hls_pragma *pragma,
+bool directive_apply(struct hls_kernel *kernel, struct kernel_array *array, const struct hls_pragma *pragma,
                      struct location where)
 {
     const char *core = hls_pragma_value(pragma, "core");

@@ -90,7 +90,7 @@ struct call_out {
 };
 
 /* Start with `{.arena = arena, .diag = diag}`. Each record's id is its index. */
-struct kernel {
+struct hls_kernel {
     struct arena *arena;
     struct diag *diag;
     struct hls_pragma *pragmas;
@@ -121,9 +121,9 @@ struct kernel {
 /* ---- marks.c ---- */
 
 /* The call that stands for a pragma; see device/hls_markers.h. */
-struct rewrite kernel_note_pragma(struct kernel *kernel, struct arena *arena, const char *text);
+struct rewrite kernel_note_pragma(struct hls_kernel *kernel, struct arena *arena, const char *text);
 /* The pragma that an instruction stands for, or NULL. */
-const struct hls_pragma *pragma_at(const struct kernel *kernel, LLVMValueRef instruction);
+const struct hls_pragma *pragma_at(const struct hls_kernel *kernel, LLVMValueRef instruction);
 bool pragma_is(const struct hls_pragma *pragma, const char *name);
 /* The name of the function that an instruction calls directly, or "". */
 const char *callee_name(LLVMValueRef instruction);
@@ -143,13 +143,13 @@ const char *plain_name(struct arena *arena, const char *name);
 /* ---- directives.c ---- */
 
 /* Refuses a pragma, or an option of one, that the tools do not have. */
-bool directive_check(struct kernel *kernel, const struct hls_pragma *pragma, struct location where);
+bool directive_check(struct hls_kernel *kernel, const struct hls_pragma *pragma, struct location where);
 /* An option that directive_check() has passed as a number. */
 int directive_number(const struct hls_pragma *pragma, const char *key, int otherwise);
 /* The record of a global or an alloca, which is made on first use. NULL unless it is an array. */
-struct kernel_array *directive_array(struct kernel *kernel, LLVMValueRef variable, const char *name,
+struct kernel_array *directive_array(struct hls_kernel *kernel, LLVMValueRef variable, const char *name,
                                      struct location where);
-bool directive_apply(struct kernel *kernel, struct kernel_array *array, const struct hls_pragma *pragma,
+bool directive_apply(struct hls_kernel *kernel, struct kernel_array *array, const struct hls_pragma *pragma,
                      struct location where);
 /* Works out an array's elements, once all its pragmas are applied. */
 void directive_finish(struct kernel_array *array, LLVMTargetDataRef layout);
@@ -163,13 +163,13 @@ void array_locate(const struct kernel_array *array, int64_t element, int64_t *ba
 /* ---- constructs.c ---- */
 
 /* Refuses what does not synthesise, in one unoptimised module; and then, once, calls that leave the kernel. */
-bool constructs_check(struct kernel *kernel, struct engine *engine, LLVMModuleRef module);
-bool constructs_check_calls(const struct kernel *kernel);
+bool constructs_check(struct hls_kernel *kernel, struct engine *engine, LLVMModuleRef module);
+bool constructs_check_calls(const struct hls_kernel *kernel);
 
 /* ---- prepare.c ---- */
 
 /* Inlines as the tools do, records the pragmas, and puts calls of the services above in their place. */
-bool kernel_prepare(struct kernel *kernel, struct engine *engine, LLVMModuleRef module);
+bool kernel_prepare(struct hls_kernel *kernel, struct engine *engine, LLVMModuleRef module);
 
 /* ---- unroll.c ---- */
 

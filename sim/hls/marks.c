@@ -9,7 +9,7 @@
 
 #define MARK_PRAGMA "__hls_pragma"
 
-struct rewrite kernel_note_pragma(struct kernel *kernel, struct arena *arena, const char *text)
+struct rewrite kernel_note_pragma(struct hls_kernel *kernel, struct arena *arena, const char *text)
 {
     if (strncasecmp(text, "HLS ", strlen("HLS ")) != 0)
         return (struct rewrite){0};
@@ -21,7 +21,7 @@ struct rewrite kernel_note_pragma(struct kernel *kernel, struct arena *arena, co
                                                  variable ? "&" : "0", variable ? variable : "")};
 }
 
-const struct hls_pragma *pragma_at(const struct kernel *kernel, LLVMValueRef instruction)
+const struct hls_pragma *pragma_at(const struct hls_kernel *kernel, LLVMValueRef instruction)
 {
     const int index = mark_id(instruction, MARK_PRAGMA);
 

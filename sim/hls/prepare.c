@@ -17,14 +17,14 @@ struct site_of_pragma {
 
 /* One function being prepared. */
 struct work {
-    struct kernel *kernel;
+    struct hls_kernel *kernel;
     struct engine *engine;
     LLVMValueRef function;
     struct site_of_pragma *sites;
     int site_count;
 };
 
-static struct work work_on(struct kernel *kernel, struct engine *engine, LLVMValueRef function)
+static struct work work_on(struct hls_kernel *kernel, struct engine *engine, LLVMValueRef function)
 {
     struct work work = {kernel, engine, function, NULL, 0};
 
@@ -102,7 +102,7 @@ static bool read_arrays(const struct work *work)
     return true;
 }
 
-static const struct kernel_array *find_array(const struct kernel *kernel, LLVMValueRef variable)
+static const struct kernel_array *find_array(const struct hls_kernel *kernel, LLVMValueRef variable)
 {
     for (int id = 0; id < kernel->array_count; id++)
         if (kernel->arrays[id]->variable == variable)
@@ -126,7 +126,7 @@ static int buffers_of(const struct work *work, LLVMValueRef variable)
 /* `writers` and `readers` lead from each local variable to the first and the second process that is given it. */
 static bool add_process(const struct work *work, LLVMValueRef call, struct map *writers, struct map *readers)
 {
-    struct kernel *kernel = work->kernel;
+    struct hls_kernel *kernel = work->kernel;
     struct process *process = ARENA_NEW(kernel->arena, struct process, 1);
 
     *process = (struct process){.id = kernel->process_count, .name = plain_name(kernel->arena, callee_name(call))};
@@ -151,7 +151,7 @@ static bool add_process(const struct work *work, LLVMValueRef call, struct map *
 
 static bool take_mapped_top(const struct work *work, struct scope *scope)
 {
-    struct kernel *kernel = work->kernel;
+    struct hls_kernel *kernel = work->kernel;
     const struct map loops = find_loops(kernel->arena, work->function);
 
     scope->is_top = true;
@@ -171,7 +171,7 @@ static bool take_mapped_top(const struct work *work, struct scope *scope)
 
 static bool mark_scope(const struct work *work)
 {
-    struct kernel *kernel = work->kernel;
+    struct hls_kernel *kernel = work->kernel;
     struct scope *scope = ARENA_NEW(kernel->arena, struct scope, 1);
     struct map writers = {.arena = kernel->arena}, readers = {.arena = kernel->arena};
 
@@ -212,7 +212,7 @@ static bool loop_is_within(const struct loop *loop, const struct loop *outer)
 static void add_claims(const struct work *work, const struct map *loops, const struct loop *loop,
                        struct pipeline *pipeline)
 {
-    struct kernel *kernel = work->kernel;
+    struct hls_kernel *kernel = work->kernel;
 
     for (EACH_SITE(site, work)) {
         const struct loop *own = loop_of(loops, LLVMGetInstructionParent(site->call));
@@ -233,7 +233,7 @@ static void add_claims(const struct work *work, const struct map *loops, const s
 
 static void add_pipeline(const struct work *work, const struct map *loops, const struct site_of_pragma *site)
 {
-    struct kernel *kernel = work->kernel;
+    struct hls_kernel *kernel = work->kernel;
     const struct loop *loop = loop_of(loops, LLVMGetInstructionParent(site->call));
     struct pipeline *pipeline = ARENA_NEW(kernel->arena, struct pipeline, 1);
 
@@ -312,7 +312,7 @@ static void replace_pragmas(const struct work *work, LLVMTargetDataRef layout)
 }
 
 /* Applies one step to every function that has a body. */
-static bool for_functions(struct kernel *kernel, struct engine *engine, LLVMModuleRef module,
+static bool for_functions(struct hls_kernel *kernel, struct engine *engine, LLVMModuleRef module,
                           bool (*step)(const struct work *work))
 {
     for (EACH_FUNCTION(function, module)) {
@@ -334,7 +334,7 @@ static bool finish_function(const struct work *work)
     return true;
 }
 
-bool kernel_prepare(struct kernel *kernel, struct engine *engine, LLVMModuleRef module)
+bool kernel_prepare(struct hls_kernel *kernel, struct engine *engine, LLVMModuleRef module)
 {
     if (!constructs_check(kernel, engine, module) || !for_functions(kernel, engine, module, choose_inlining) ||
         !run_passes(engine, module, "function(sroa),always-inline,globaldce,function(sroa,instsimplify)", NULL) ||

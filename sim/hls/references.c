@@ -26,7 +26,7 @@ static void add_storage(struct storages *storages, LLVMValueRef variable, struct
     map_put(&storages->by_variable, variable, copy);
 }
 
-struct storages storages_find(const struct kernel *kernel, LLVMModuleRef module)
+struct storages storages_find(const struct hls_kernel *kernel, LLVMModuleRef module)
 {
     struct storages storages = {kernel, LLVMGetModuleDataLayout(module), {.arena = kernel->arena}};
     LLVMValueRef mark = LLVMGetNamedFunction(module, MARK_ARRAY);

@@ -28,12 +28,12 @@ struct reference {
 
 /* For the whole kernel, unrolled and linked. */
 struct storages {
-    const struct kernel *kernel;
+    const struct hls_kernel *kernel;
     LLVMTargetDataRef layout;
     struct map by_variable;
 };
 
-struct storages storages_find(const struct kernel *kernel, LLVMModuleRef module);
+struct storages storages_find(const struct hls_kernel *kernel, LLVMModuleRef module);
 struct reference reference_to(struct storages *storages, LLVMValueRef pointer, int64_t bytes);
 
 /* Whether two references can ever share a byte; and whether they can when their terms have the values of one trip. */

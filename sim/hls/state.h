@@ -45,7 +45,7 @@ struct fpga {
     struct arena *arena;
     struct diag *diag;
     const struct fpga_request *request;
-    struct kernel kernel;
+    struct hls_kernel kernel;
     struct board board;
     struct engine *engine;
     uint8_t *ram;

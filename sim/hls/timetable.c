@@ -11,7 +11,7 @@
 enum { PIPELINE_ENDS = 1 };
 
 struct ticker {
-    struct kernel *kernel;
+    struct hls_kernel *kernel;
     struct engine *engine;
     const struct scope *scope;
     struct map blocks, records; /* to a block's facts, and to a loop's profile_loop */
@@ -55,7 +55,7 @@ static void add_head(struct ticker *ticker, const struct loop *loop)
                             : "a loop with no source line";
 }
 
-void timetable_add_ticks(struct kernel *kernel, struct engine *engine, LLVMValueRef function)
+void timetable_add_ticks(struct hls_kernel *kernel, struct engine *engine, LLVMValueRef function)
 {
     struct ticker ticker = {kernel, engine, NULL, find_loops(kernel->arena, function), {.arena = kernel->arena}};
 
@@ -195,7 +195,7 @@ static void time_steps_from(struct walk *walk, struct segment *start)
     }
 }
 
-void timetable_fill(const struct kernel *kernel, int period)
+void timetable_fill(const struct hls_kernel *kernel, int period)
 {
     struct timetable *timetable = kernel->timetable;
     struct storages storages = storages_find(kernel, timetable->unrolled);

@@ -31,8 +31,8 @@ struct timetable {
 };
 
 /* Puts ticks into a function whose loops have their marks. */
-void timetable_add_ticks(struct kernel *kernel, struct engine *engine, LLVMValueRef function);
+void timetable_add_ticks(struct hls_kernel *kernel, struct engine *engine, LLVMValueRef function);
 /* Schedules the whole kernel at a usable period, and disposes of `unrolled`. */
-void timetable_fill(const struct kernel *kernel, int period);
+void timetable_fill(const struct hls_kernel *kernel, int period);
 
 #endif
