@@ -225,7 +225,7 @@ const struct program *lower_plan(struct arena *arena, const struct chip *chip, c
 {
     struct program *program = ARENA_NEW(arena, struct program, 1);
     const struct regions regions = make_regions(arena, graph, plan, program);
-    const int64_t *alive[MOST_MEMORIES] = {0};
+    const int64_t **alive = ARENA_NEW(arena, const int64_t *, chip->memory_count);
 
     for (int memory = 0; memory < chip->memory_count; memory++) {
         program->arena_bytes[memory] = plan_height(plan, memory);
