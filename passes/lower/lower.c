@@ -108,7 +108,7 @@ static const struct routine *add_routine(struct arena *arena, struct phase *phas
 }
 
 /* `alive` has each memory's bytes for each group. */
-static const char *describe_group(const struct group_lowering *lowering, const int64_t *const alive[MOST_MEMORIES])
+static const char *describe_group(const struct group_lowering *lowering, const int64_t *const *alive)
 {
     const int index = (int)(lowering->group - lowering->plan->groups);
     const struct chain *chain = &lowering->chain;
@@ -138,7 +138,7 @@ static const char *describe_group(const struct group_lowering *lowering, const i
     return text.data;
 }
 
-static struct phase lower_group(struct group_lowering *lowering, const int64_t *const alive[MOST_MEMORIES])
+static struct phase lower_group(struct group_lowering *lowering, const int64_t *const *alive)
 {
     const struct tiling *tiling = &lowering->group->tiling;
     struct arena *arena = lowering->arena;
