@@ -20,7 +20,7 @@ static const char *spell_launch(void *context, struct arena *arena, const char *
 bool read_pragmas(const struct fuzz_input *input)
 {
     struct board ti = {.context = ARENA_NEW(input->arena, struct c66x_machine, 1), .launch = spell_launch};
-    const struct board hls = {.context = &(struct kernel){.arena = input->arena}, .pragma = note_hls_pragma};
+    const struct board hls = {.context = &(struct hls_kernel){.arena = input->arena}, .pragma = note_hls_pragma};
 
     describe_compiler(&ti);
     rewrite_vendor_syntax(input->arena, &(struct diag){0}, &hls, input->bytes);
